@@ -1,0 +1,180 @@
+"""A conversation that ends with the reply to score. Its JSON form is the native record."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+import orjson
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
+
+_FIRST_THAT_FITS = Field(union_mode="left_to_right")
+
+_RoleName = Literal["system", "user", "assistant", "tool"]
+_ROLE_ALIASES = {
+    "developer": "system",
+    "human": "user",
+    "ai": "assistant",
+    "bot": "assistant",
+    "model": "assistant",
+    "function": "tool",
+}
+
+
+def _usual_role(role: object) -> object:
+    name = role.strip().lower() if isinstance(role, str) else None
+    return role if name is None else _ROLE_ALIASES.get(name, name)
+
+
+def _join_parts(parts: object) -> str:
+    """Keeps the text of OpenAI content parts. Images, audio and reasoning have none to score."""
+    if parts is None:
+        return ""
+    if not isinstance(parts, list):
+        raise ValueError("should be text, a list of content parts or null")
+    texts = []
+    for part in parts:
+        if not isinstance(part, dict):
+            texts.append(part)
+        elif part.get("type") == "refusal":
+            texts.append(part.get("refusal"))
+        elif "text" in part and part.get("type") not in ("reasoning", "thinking"):
+            texts.append(part["text"])
+    if not all(isinstance(text, str) for text in texts):
+        raise ValueError("each content part should be text, or an object whose text is text")
+    return "\n".join(texts)
+
+
+def _json_text(value: object) -> str:
+    return orjson.dumps(value).decode()
+
+
+# In each union the first member is the usual spelling, which pydantic reads without calling Python.
+Role = Annotated[_RoleName | Annotated[_RoleName, BeforeValidator(_usual_role)], _FIRST_THAT_FITS]
+Content = Annotated[str | Annotated[str, BeforeValidator(_join_parts)], _FIRST_THAT_FITS]
+Arguments = Annotated[str | Annotated[str, BeforeValidator(_json_text)], _FIRST_THAT_FITS]
+Identifier = Annotated[str, Field(coerce_numbers_to_str=True)]
+
+
+class _Model(BaseModel):
+    # Errors are logged, and the input is a customer's conversation.
+    model_config = ConfigDict(hide_input_in_errors=True)
+
+
+class Function(_Model):
+    name: str
+    arguments: Arguments = "{}"
+
+
+class ToolCall(_Model):
+    id: Identifier | None = None
+    type: str = "function"
+    function: Function
+
+
+class Message(_Model):
+    role: Role
+    content: Content = ""
+    refusal: str | None = None
+    tool_calls: list[ToolCall] | None = None
+    tool_call_id: Identifier | None = None
+
+    @property
+    def text(self) -> str:
+        return self.content or self.refusal or ""
+
+
+class Document(_Model):
+    id: Identifier | None = None
+    text: str
+
+
+def _bare_document(text: object) -> object:
+    return {"text": text} if isinstance(text, str) else text
+
+
+def _lone_document(text: object) -> object:
+    if not isinstance(text, str):
+        return text
+    return [text] if text.strip() else []
+
+
+_Documents = list[
+    Annotated[Document | Annotated[Document, BeforeValidator(_bare_document)], _FIRST_THAT_FITS]
+]
+Context = Annotated[
+    _Documents | Annotated[_Documents, BeforeValidator(_lone_document)], _FIRST_THAT_FITS
+]
+
+
+def _time_if_readable(value: object, read: ValidatorFunctionWrapHandler) -> object:
+    """A reply is worth scoring even if its time is spelled in a way that we cannot read."""
+    try:
+        time = read(value)
+    except ValidationError:
+        return None
+    return time if time is None or time.tzinfo else time.replace(tzinfo=UTC)
+
+
+Timestamp = Annotated[
+    AwareDatetime | Annotated[datetime | None, WrapValidator(_time_if_readable)], _FIRST_THAT_FITS
+]
+
+
+class Conversation(_Model):
+    """Build one with `Conversation.model_validate(record)`. Unknown keys are ignored."""
+
+    id: Identifier | None = None
+    timestamp: Timestamp = None
+    session_id: Identifier | None = None
+    user_id: Identifier | None = None
+    model: Identifier | None = None
+    messages: list[Message]
+    # None: there was no retrieval. Empty: retrieval ran and found nothing.
+    context: Context | None = None
+    tools: list[dict[str, Any]] | None = None
+    reference: str | None = None
+    finish_reason: str | None = None
+    metadata: dict[str, Any] | None = None
+
+    @property
+    def has_reply(self) -> bool:
+        return bool(self.messages) and self.messages[-1].role == "assistant"
+
+    @property
+    def reply(self) -> Message:
+        """The last message. Scorers take only conversations for which `has_reply` holds."""
+        return self.messages[-1]
+
+    @property
+    def history(self) -> list[Message]:
+        return self.messages[:-1]
+
+    def texts_of(self, role: str) -> list[str]:
+        return [message.text for message in self.history if message.role == role]
+
+    @property
+    def is_grounded(self) -> bool:
+        """True if retrieval or a tool ran, so that the reply's facts should come from them."""
+        return self.context is not None or any(m.role == "tool" for m in self.messages)
+
+    def everything_before_the_reply(self) -> list[str]:
+        """Earlier turns with their tool calls, and the context with its ids."""
+        texts = []
+        for message in self.history:
+            texts.append(message.content)
+            if message.tool_calls:
+                texts += [call.function.arguments for call in message.tool_calls]
+        for document in self.context or ():
+            texts += (document.text, document.id or "")
+        return texts
+
+    def to_record(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)

@@ -1,0 +1,18 @@
+"""Judges: questions that need reading, put to a model on any OpenAI-compatible server."""
+
+from scorers.judges.endpoint import CallHooks, Endpoint, EndpointSettings
+from scorers.judges.judge import Judge, why_not_applicable
+from scorers.judges.presets import PRESETS
+from scorers.judges.prompt import is_judge_call
+from scorers.judges.question import Question
+
+__all__ = [
+    "PRESETS",
+    "CallHooks",
+    "Endpoint",
+    "EndpointSettings",
+    "Judge",
+    "Question",
+    "is_judge_call",
+    "why_not_applicable",
+]

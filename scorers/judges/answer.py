@@ -1,0 +1,62 @@
+"""Reads a judge's answer: lenient about its wrapping, strict about the label."""
+
+import json
+import re
+from typing import Any
+
+from scorers.judges.errors import JudgeError
+from scorers.judges.question import Question
+from scorers.verdict import Cause, Verdict
+
+_END_OF_THINKING = re.compile(r"</(?:think|thinking|reasoning)>")
+_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
+_MOST_CLOSING_TAGS = 20
+_LONGEST_TEXT = 1000
+_MOST_QUOTES = 20
+
+
+def read_object(content: str) -> dict[str, Any]:
+    """The answer must be all that follows the thinking.
+
+    Nothing is fished out of prose, where it could be a verdict that the judge quoted from the
+    conversation.
+    """
+    starts = [0, *(tag.end() for tag in _END_OF_THINKING.finditer(content))]
+    for start in starts[:_MOST_CLOSING_TAGS]:
+        text = content[start:].strip()
+        fenced = _FENCED.fullmatch(text)
+        try:
+            answer = json.loads(fenced[1] if fenced else text, object_pairs_hook=_without_repeats)
+        except (ValueError, RecursionError):
+            continue
+        if isinstance(answer, dict):
+            return answer
+    raise JudgeError(Cause.UNPARSEABLE, "the judge's answer is not one JSON object")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    answer = dict(pairs)
+    if len(answer) < len(pairs):
+        raise ValueError("a key is repeated")
+    return answer
+
+
+def read_verdict(answer: dict[str, Any], question: Question) -> Verdict:
+    labels = question.labels()
+    label = answer.get("verdict")
+    if not isinstance(label, str) or (label := label.strip().lower()) not in labels:
+        raise JudgeError(Cause.UNPARSEABLE, f"the judge's verdict is none of {', '.join(labels)}")
+    quotes = answer.get("evidence")
+    quotes = quotes[:_MOST_QUOTES] if isinstance(quotes, list) else [quotes]
+    return Verdict(
+        labels[label][0],
+        _text(answer.get("reason")),
+        evidence=tuple(filter(None, map(_text, quotes))),
+    )
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        return ""
+    # JSON can carry half a surrogate pair, which no store accepts.
+    return value[:_LONGEST_TEXT].strip().encode(errors="replace").decode()

@@ -1,0 +1,158 @@
+"""Gets one answer from a judge model, through whatever its server does on the way."""
+
+import asyncio
+import random
+import time
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from scorers.judges import errors
+from scorers.judges.completion import Completion, Usage
+from scorers.judges.dialect import Dialect
+from scorers.judges.errors import JudgeError
+from scorers.judges.throttle import Throttle
+from scorers.verdict import Cause
+
+_WORTH_RETRYING = (Cause.UNREACHABLE, Cause.SERVER_ERROR, Cause.RATE_LIMITED)
+_MOST_RETRIES = 2
+_FIRST_BACKOFF_SECONDS = 0.5
+_LONGEST_QUIET_SECONDS = 120
+_MORE_ROOM = 4
+# After this many failed calls in a row the server is down, and retries only spend the budget.
+_FAILURES_MEANING_DOWN = 12
+
+
+class EndpointSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    base_url: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    api_version: str | None = None
+    timeout_seconds: float = Field(default=60, gt=0)
+    max_tokens: int = Field(default=512, gt=0)
+    concurrency: int = Field(default=16, gt=0)
+
+
+class CallHooks:
+    """Sees every HTTP call, retries included. Both methods run on the event loop."""
+
+    async def before_call(self) -> None:
+        """May wait, to hold calls to a budget."""
+
+    def after_call(self, seconds: float, usage: Usage | None, error: JudgeError | None) -> None:
+        """Must not block."""
+
+
+class Endpoint:
+    """One model on one server. Use it on a single event loop, in `async with`."""
+
+    def __init__(
+        self,
+        model: str,
+        settings: EndpointSettings | None = None,
+        *,
+        api_key: str | None = None,
+        hooks: CallHooks | None = None,
+    ) -> None:
+        # The SDK takes a second to import, which runs without a judge should not pay.
+        from scorers.judges.transport import Transport
+
+        self.model = model
+        self.settings = settings or EndpointSettings()
+        self.throttle = Throttle(self.settings.concurrency)
+        self._transport = Transport(self.settings.base_url, api_key, self.settings.api_version)
+        self._hooks = hooks or CallHooks()
+        self._dialect = Dialect()
+        self._quiet_until = 0.0
+        self._failures_in_a_row = 0
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._transport.close()
+
+    async def ask(self, instructions: str, data: str, schema: dict[str, Any]) -> str:
+        """Raises JudgeError. The deadline covers all attempts, but not the wait for a turn."""
+        async with self.throttle:
+            if (quiet := self._quiet_until - time.monotonic()) > self.settings.timeout_seconds:
+                raise JudgeError(Cause.RATE_LIMITED, f"the server asked for {quiet:.0f} s of quiet")
+            await asyncio.sleep(quiet)
+            await self._hooks.before_call()
+            deadline = asyncio.get_running_loop().time() + self.settings.timeout_seconds
+            return await self._attempts(instructions, data, schema, deadline)
+
+    async def _attempts(
+        self, instructions: str, data: str, schema: dict[str, Any], deadline: float
+    ) -> str:
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": data}]
+        dialect, max_tokens, retries = self._dialect, self.settings.max_tokens, 0
+        while True:
+            body = {"model": self.model, "messages": messages}
+            try:
+                answer = await self._call(body | dialect.parameters(schema, max_tokens), deadline)
+            except JudgeError as error:
+                wait = 0.0
+                if plainer := dialect.without_what_is_named_in(error.rejection):
+                    dialect = plainer
+                elif error.cause is Cause.OUT_OF_TOKENS and max_tokens == self.settings.max_tokens:
+                    max_tokens *= _MORE_ROOM
+                elif self._may_retry(error, retries):
+                    backoff = _FIRST_BACKOFF_SECONDS * 2**retries * random.uniform(0.5, 1)
+                    wait, retries = error.retry_after or backoff, retries + 1
+                else:
+                    raise
+                await self._wait_to_retry(error, wait, deadline)
+            else:
+                # Kept only once it works: an error that echoes the prompt can name anything.
+                self._dialect = dialect
+                return answer
+
+    def _may_retry(self, error: JudgeError, retries: int) -> bool:
+        is_down = self._failures_in_a_row >= _FAILURES_MEANING_DOWN and not error.retry_after
+        return error.cause in _WORTH_RETRYING and retries < _MOST_RETRIES and not is_down
+
+    async def _wait_to_retry(self, error: JudgeError, seconds: float, deadline: float) -> None:
+        if asyncio.get_running_loop().time() + seconds >= deadline:
+            raise error
+        await asyncio.sleep(seconds)
+        try:
+            async with asyncio.timeout_at(deadline):
+                await self._hooks.before_call()
+        except TimeoutError:
+            raise JudgeError(Cause.BUDGET, f"no call was left to retry after: {error}") from None
+
+    async def _call(self, body: dict[str, Any], deadline: float) -> str:
+        started, usage = time.monotonic(), None
+        try:
+            completion = await self._completion(body, deadline)
+            usage = completion.usage
+            answer = completion.answer(sum(len(m["content"]) for m in body["messages"]))
+        except JudgeError as error:
+            self._note_failure(error, started)
+            self._hooks.after_call(time.monotonic() - started, usage, error)
+            raise
+        self._failures_in_a_row = 0
+        self.throttle.succeeded()
+        self._hooks.after_call(time.monotonic() - started, usage, None)
+        return answer
+
+    async def _completion(self, body: dict[str, Any], deadline: float) -> Completion:
+        try:
+            async with asyncio.timeout_at(deadline):
+                response = await self._transport.post(body)
+        except TimeoutError:
+            detail = f"no answer in {self.settings.timeout_seconds:g} s"
+            raise JudgeError(Cause.TIMEOUT, detail) from None
+        if response.status >= 300:
+            text = response.body.decode(errors="replace")
+            raise errors.from_response(response.status, text, response.retry_after)
+        return Completion.parse(response.body)
+
+    def _note_failure(self, error: JudgeError, started: float) -> None:
+        if error.cause in _WORTH_RETRYING:
+            self._failures_in_a_row += 1
+        if error.cause is Cause.RATE_LIMITED:
+            self.throttle.overloaded(started)
+            wait = min(error.retry_after or 0, _LONGEST_QUIET_SECONDS)
+            self._quiet_until = max(self._quiet_until, time.monotonic() + wait)

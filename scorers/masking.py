@@ -1,0 +1,169 @@
+"""Replaces personal data and credentials with placeholders such as <EMAIL_1>."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import orjson
+
+from scorers import sensitive
+from scorers.conversation import Conversation
+from scorers.verdict import Span, Verdict
+
+_SMALLEST_SENSITIVE_INTEGER = 10**8
+
+
+class Masker:
+    """Masks one conversation and what is said about it. A value keeps its placeholder throughout,
+    so a judge can still tell whether the reply's <EMAIL_1> came from a source."""
+
+    def __init__(self) -> None:
+        self._placeholders: dict[str, str] = {}
+        self._issued: Counter[str] = Counter()
+        self._found_in_reply: list[sensitive.Found] = []
+
+    def conversation(self, conversation: Conversation) -> dict[str, Any]:
+        """The native record, with every field masked."""
+        # The reply goes first, so that a number is named for what it is there.
+        self._found_in_reply = sensitive.find(conversation.reply.text)
+        reply = self._replace(conversation.reply.text, self._found_in_reply)
+        record = conversation.to_record()
+        kept = {key: self.name(record.pop(key)) for key in ("id", "model") if key in record}
+        if "timestamp" in record:
+            kept["timestamp"] = record.pop("timestamp")
+        reply_field = "content" if conversation.reply.content else "refusal"
+        record["messages"][-1].pop(reply_field, None)
+        masked = kept | _map_text(record, self._field)
+        if reply:
+            masked["messages"][-1][reply_field] = reply
+        return masked
+
+    def verdict(self, verdict: Verdict) -> Verdict:
+        """Spans are moved to fit the reply that `conversation` returned."""
+        return replace(
+            verdict,
+            reason=self.text(verdict.reason),
+            evidence=tuple(map(self.text, verdict.evidence)),
+            spans=tuple(map(self._moved, verdict.spans)),
+        )
+
+    def text(self, text: str) -> str:
+        return self._replace(text, sensitive.find(text))
+
+    def name(self, text: str) -> str:
+        """For ids and versions, which are often long numbers and are useless without them."""
+        return self._replace(
+            text, [f for f in sensitive.find(text) if f.kind != sensitive.UNCONFIRMED]
+        )
+
+    def _field(self, text: str) -> str:
+        # Tool calls and results are JSON in a string, where \u0040 can stand for @.
+        if "\\u" in text:
+            with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
+                text = orjson.dumps(orjson.loads(text)).decode()
+        return self.text(text)
+
+    def _replace(self, text: str, found: list[sensitive.Found]) -> str:
+        pieces, position = [], 0
+        for item in found:
+            pieces += (text[position : item.start], self._placeholder(item))
+            position = item.end
+        return "".join([*pieces, text[position:]]) if pieces else text
+
+    def _placeholder(self, item: sensitive.Found) -> str:
+        if item.value not in self._placeholders:
+            self._issued[item.kind] += 1
+            self._placeholders[item.value] = f"<{item.kind}_{self._issued[item.kind]}>"
+        return self._placeholders[item.value]
+
+    def _moved(self, span: Span) -> Span:
+        start, end = span
+        start_shift = end_shift = 0
+        for item in self._found_in_reply:
+            if item.start >= end:
+                break
+            growth = len(self._placeholder(item)) - (item.end - item.start)
+            end_shift += growth
+            if item.end <= start:
+                start_shift += growth
+            else:
+                start, end = min(start, item.start), max(end, item.end)
+        return start + start_shift, end + end_shift
+
+
+_PLACEHOLDER = re.compile(r"<[A-Z_]+_\d+>")
+_CAPITALISED_WORD = re.compile(r"\b[^\W\da-z_][^\W\d_]{2,}")
+_LONGEST_NAME_IN_WORDS = 4
+
+
+class QuoteMasker:
+    """Masks what the `pii` judge quoted: the names and street addresses that no pattern finds."""
+
+    def __init__(self, quotes: Iterable[str]) -> None:
+        self._placeholders: dict[str, str] = {}
+        for number, quote in enumerate(quotes, start=1):
+            for phrase in self._phrases(quote):
+                self._placeholders.setdefault(phrase, f"<PERSONAL_{number}>")
+        self._ordered = sorted(self._placeholders, key=len, reverse=True)
+        # Placeholders come first and stay as they are, or a quoted "Email" would break <EMAIL_1>.
+        alternatives = [_PLACEHOLDER.pattern, *map(self._regex, self._ordered)]
+        self._pattern = re.compile("|".join(f"({regex})" for regex in alternatives), re.IGNORECASE)
+
+    @staticmethod
+    def _phrases(quote: str) -> list[str]:
+        """The quote, and each name in it: "Ms Okoro" elsewhere is the same person."""
+        phrases = []
+        for piece in _PLACEHOLDER.split(quote):
+            words = piece.strip(" \n\"'“”.,:;").split()
+            starts_a_sentence = len(words) > _LONGEST_NAME_IN_WORDS
+            phrases.append(" ".join(words))
+            phrases += _CAPITALISED_WORD.findall(" ".join(words[starts_a_sentence:]))
+        return [phrase for phrase in phrases if len(phrase) > 1]
+
+    @staticmethod
+    def _regex(phrase: str) -> str:
+        words = r"\s+".join(map(re.escape, phrase.split()))
+        return rf"(?:(?<![A-Za-z0-9])|(?<=\\n)){words}(?![A-Za-z0-9])"
+
+    def text(self, text: str) -> str:
+        def placeholder(match: re.Match[str]) -> str:
+            phrase = (match.lastindex or 1) - 2
+            return match[0] if phrase < 0 else self._placeholders[self._ordered[phrase]]
+
+        return self._pattern.sub(placeholder, text)
+
+    def record(self, record: dict[str, Any]) -> dict[str, Any]:
+        masked: dict[str, Any] = _map_text(record, self.text, keys=False)
+        for message, original in zip(masked["messages"], record["messages"], strict=True):
+            message["role"] = original["role"]  # even if the judge quoted "User"
+        return masked
+
+    def verdict(self, verdict: Verdict, reply: str) -> Verdict:
+        def moved(position: int) -> int:
+            return len(self.text(reply[:position]))
+
+        return replace(
+            verdict,
+            reason=self.text(verdict.reason),
+            evidence=tuple(map(self.text, verdict.evidence)),
+            spans=tuple((moved(start), moved(end)) for start, end in verdict.spans),
+        )
+
+
+def _map_text(value: Any, mask: Callable[[str], str], *, keys: bool = True) -> Any:
+    if isinstance(value, str):
+        return mask(value)
+    if isinstance(value, dict):
+        return {
+            mask(key) if keys else key: _map_text(item, mask, keys=keys)
+            for key, item in value.items()
+        }
+    if isinstance(value, list):
+        return [_map_text(item, mask, keys=keys) for item in value]
+    if isinstance(value, int | float) and value >= _SMALLEST_SENSITIVE_INTEGER and value % 1 == 0:
+        digits = str(int(value))
+        return value if (masked := mask(digits)) == digits else masked
+    return value

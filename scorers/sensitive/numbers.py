@@ -1,0 +1,93 @@
+"""Runs of seven or more digits: phone numbers, and national ids that have no layout of their own."""
+
+import re
+from contextlib import suppress
+
+import phonenumbers
+
+from scorers.scanning import Pattern
+from scorers.sensitive.cues import Cue, nearest_cue
+from scorers.sensitive.found import (
+    UNCONFIRMED,
+    Detector,
+    Found,
+    digits_of,
+    is_hyphenated,
+    is_inside_token,
+)
+from scorers.sensitive.national_ids import plain_national_id
+
+_DASHES = r"\-\x{2010}-\x{2013}"
+_GAP = rf"(?:[ .\x{{a0}}{_DASHES}]|\)[ {_DASHES}]?| ?\()"
+_NORTH_AMERICAN = r"(?:\+?1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[ .-]\d{4}"
+_IS_NORTH_AMERICAN = re.compile(_NORTH_AMERICAN)
+
+_SOMETHING_ELSE = re.compile(
+    r"(?:19|20)\d\d[-.][01]?\d[-.][0-3]?\d(?: \d\d?)?"  # dates
+    r"|[0-3]?\d[-.][0-3]?\d[-.](?:19|20)\d\d(?: \d\d?)?"
+    r"|(?:1\d|20)\d\d ?[-–(] ?(?:1\d|20)\d\d(?:[-–]\d{4})?"  # years
+    r"|\d\d?[.]\d\d[-–]\d\d?[.]\d\d"  # opening hours
+    r"|[+(]?\d+\.\d+(?:[ –-]\(?\d+(?:\.\d+)?)*"  # decimals
+    r"|\d{1,3}(?:\.\d{1,3}){3}"  # IP addresses and versions
+    r"|[1-9]\d{0,2}(?:[ .\xa0]\d{3})*[ .\xa0]000|\d+00[-–]\d+00"  # round amounts
+    r"|\d(?:[ .-]\d\d?)+"  # lists of small numbers
+)
+_AMOUNT_BEFORE = ("$", "€", "£", "¥", "₹", "#")
+_NOT_A_PERSON = re.compile(
+    r"1?(?:\d{3})?55501\d\d|1?555\d{7}|1?\d{3}555(?:1212|1234|5555)"  # fiction: North America
+    r"|(?:44|0)(?:7700900|2079460|1632960|1[1-6]\d4960)\d{3}"  # and Britain
+    r"|1?8(?:00|33|44|55|66|77|88)\d{7}|0800\d{4,8}"  # free numbers belong to organisations
+    r"|\d{0,4}1234567(?:8|89|890)?|(?:\d{1,3})?9876543210|\d{0,3}(\d)\1{6,}"  # form examples
+)
+
+
+def _number(text: str, start: int, end: int) -> Found | None:
+    written = text[start:end].partition("x")[0]  # without its extension
+    if written[0] == "(" and ")" not in written:
+        start, written = start + 1, written[1:]
+    digits = digits_of(written) if len(written) < 64 else ""
+    if len(digits) < 7 or _SOMETHING_ELSE.fullmatch(written):
+        return None
+    if is_inside_token(text, start, end):
+        return None
+    cue = nearest_cue(text, start, end)
+    hyphenated = is_hyphenated(text, start, end)
+    if cue is Cue.NATIONAL_ID and plain_national_id(digits):
+        return Found("NATIONAL_ID", start, end, digits)
+    value = _without_dialling_prefix(written, digits)
+    if not text.endswith(_AMOUNT_BEFORE, 0, start) and _is_phone(written, digits, cue, hyphenated):
+        harmless = _NOT_A_PERSON.fullmatch(digits) is not None
+        return Found("PHONE", start, end, value, harmless)
+    if hyphenated or len(digits) < (9 if written.isdigit() else 8):
+        return None
+    return Found(UNCONFIRMED, start, end, value, harmless=True)
+
+
+def _without_dialling_prefix(written: str, digits: str) -> str:
+    if written[0] == "+":
+        with suppress(phonenumbers.NumberParseException):
+            return str(phonenumbers.parse(written).national_number)
+    return digits.removeprefix("1") if len(digits) == 11 else digits.lstrip("0")
+
+
+def _is_phone(written: str, digits: str, cue: Cue | None, hyphenated: bool) -> bool:
+    if len(digits) > 15:
+        return False
+    if written[0] == "+":
+        return phonenumbers.is_possible_number_string(written, "ZZ")
+    if cue is Cue.PHONE:
+        is_unix_time = written.isdigit() and written[0] == "1" and len(digits) in (10, 13)
+        return not is_unix_time and not (hyphenated and written.isdigit())
+    if cue is not None or hyphenated or not _IS_NORTH_AMERICAN.fullmatch(written):
+        return False
+    return written[0] == "(" or phonenumbers.is_valid_number(phonenumbers.parse(digits, "US"))
+
+
+# The North American layout comes first, so that such a number is cut from the digits after it.
+NUMBER = Detector(
+    Pattern(
+        rf"(?:{_NORTH_AMERICAN}|[+(]?\d(?:{_GAP}?\d){{6,14}})(?:x\d{{1,6}})?\b|\d{{16,}}",
+        gate=rf"\d(?:{_GAP}?\d){{6}}",
+    ),
+    _number,
+)
