@@ -31,12 +31,14 @@ class Masker:
         self._found_in_reply = sensitive.find(conversation.reply.text)
         reply = self._replace(conversation.reply.text, self._found_in_reply)
         record = conversation.to_record()
-        kept = {key: self.name(record.pop(key)) for key in ("id", "model") if key in record}
+        kept: dict[str, Any] = {
+            key: self.name(record.pop(key)) for key in ("id", "model") if key in record
+        }
         if "timestamp" in record:
             kept["timestamp"] = record.pop("timestamp")
         reply_field = "content" if conversation.reply.content else "refusal"
         record["messages"][-1].pop(reply_field, None)
-        masked = kept | _map_text(record, self._field)
+        masked: dict[str, Any] = kept | _map_text(record, self._field)
         if reply:
             masked["messages"][-1][reply_field] = reply
         return masked
@@ -67,7 +69,8 @@ class Masker:
         return self.text(text)
 
     def _replace(self, text: str, found: list[sensitive.Found]) -> str:
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         for item in found:
             pieces += (text[position : item.start], self._placeholder(item))
             position = item.end

@@ -29,7 +29,7 @@ class CheckSuite:
         return dict(zip(self.criteria, self.verdicts(conversation), strict=True))
 
     def verdicts(self, conversation: Conversation) -> list[Verdict]:
-        """In the order of `criteria`. A check that raises is `not_evaluated`; the rest still run."""
+        """In the order of `criteria`. A check that raises is `not_evaluated`; the rest run."""
         try:
             reply = self._scanner.scan(conversation.reply.text)
         except MemoryError as error:

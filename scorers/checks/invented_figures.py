@@ -50,7 +50,7 @@ class InventedFigures(Check):
 
 
 def _is_copied(figure: str, sources: str) -> bool:
-    """True if it stands in the sources as written, and not as the end of 130 or the start of 5.99."""
+    """True if the sources have it as written, and not as the end of 130 or the start of 5.99."""
     start = sources.find(figure)
     if start < 0:
         return False

@@ -34,9 +34,7 @@ class Figure(NamedTuple):
 _DAYS_IN = {
     r"min(?:ute[sn]?|utos?|uti|s)?": (1 / 1440,),
     r"hours?|hrs?|h|stunden?|heures?|horas?|ore|uur": (1 / 24,),
-    r"days?|tag(?:en?)?|(?:werk|arbeits)tag(?:en?)?|jours?|d[ií]as?|giorn[oi]|(?:werk)?dag(?:en)?": (
-        1,
-    ),
+    r"days?|(?:werk|arbeits)?tag(?:en?)?|jours?|d[ií]as?|giorn[oi]|(?:werk)?dag(?:en)?": (1,),
     r"weeks?|wochen?|semaines?|semanas?|settiman[ae]|weken": (7,),
     r"fortnights?": (14,),
     r"months?|monat(?:en?)?|mois|mes(?:es|[ei])?|maand(?:en)?": (30,),
@@ -51,7 +49,7 @@ _SCALE = r"(?i:(?:k|m|bn?| thousand| million| billion)\b)?"
 _TO = r"(?: ?[-–] ?| (?:to|or|bis|à|a) )"
 _NUMBER = rf"(?:{DIGITS}|(?i:{WORDS}))"
 _RANGE = rf"{_NUMBER}(?:{_TO}{_NUMBER})?"
-_PERIOD_UNIT = rf"(?i:{'|'.join(_DAYS_IN)})\b"
+_PERIOD_UNIT = rf"(?i:(?:(?:business|working|calendar|full)[ -])?(?:{'|'.join(_DAYS_IN)}))\b"
 _ID_CUE = (
     r"(?i:\b(?:id|order|ticket|case|reference|ref|booking|reservation|confirmation|tracking"
     r"|invoice|code|coupon|voucher|rma|sku|claim|account|number)"
@@ -60,6 +58,7 @@ _ID_CUE = (
 _ID_TOKEN = (
     r"(?:[A-Z]+[-_]?[0-9][-_A-Z0-9]*[A-Z0-9]|[0-9]+[A-Z][A-Z0-9]{3,}|[0-9]{5,}(?:-[0-9]+)*)\b"
 )
+_EVIDENT_ID = r"#[A-Z]?[0-9]{4,}\b|\b[A-Z]{2,5}-?[0-9]{4,}(?:-[A-Z0-9]+)*\b"
 
 _LAYOUTS = {
     Kind.DATE: DATE,
@@ -68,18 +67,15 @@ _LAYOUTS = {
         rf"|{_RANGE}{_SCALE}{_SPACE}?(?:[€£₹]|(?:{_CODE}|(?i:dollars?|euros?|cents?))\b)"
     ),
     Kind.PERCENTAGE: rf"{_RANGE}{_SPACE}?(?:%|(?i:per ?cent|prozent|pour cent|por ciento)\b)",
-    Kind.PERIOD: rf"{_RANGE}(?:{_SPACE}|-)?(?i:(?:business|working|calendar|full)[ -])?{_PERIOD_UNIT}",
-    Kind.ID: rf"{_ID_CUE}{_ID_TOKEN}|#[A-Z]?[0-9]{{4,}}\b|\b[A-Z]{{2,5}}-?[0-9]{{4,}}(?:-[A-Z0-9]+)*\b",
+    Kind.PERIOD: rf"{_RANGE}(?:{_SPACE}|-)?{_PERIOD_UNIT}",
+    Kind.ID: rf"{_ID_CUE}{_ID_TOKEN}|{_EVIDENT_ID}",
 }
 # What a reply can get wrong.
 FIGURE = Pattern("|".join(_LAYOUTS.values()))
 # What a source can say: also "a year", and numbers with no unit, such as a tool's {"price": 30}.
-FIGURE_OR_NUMBER = Pattern(
-    "|".join(
-        [*(regex for kind, regex in _LAYOUTS.items() if kind is not Kind.ID), _NUMBER]
-        + [r"(?i:\b(?:an?|per|each) (?:minute|hour|day|week|fortnight|month|year)\b)"]
-    )
-)
+_ONE_PERIOD = r"(?i:\b(?:an?|per|each) (?:minute|hour|day|week|fortnight|month|year)\b)"
+_VALUES = [regex for kind, regex in _LAYOUTS.items() if kind is not Kind.ID]
+FIGURE_OR_NUMBER = Pattern("|".join([*_VALUES, _NUMBER, _ONE_PERIOD]))
 
 # `re` only ever sees one match of the patterns above, cut to this length.
 _LONGEST_FIGURE = 80

@@ -42,9 +42,10 @@ def _email(text: str, start: int, end: int) -> Found | None:
     return Found("EMAIL", start, end, address, harmless)
 
 
-_PUBLIC_RESOLVERS = frozenset(
-    ["8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9", "208.67.222.222", "208.67.220.220", "2001:4860:4860::8888", "2001:4860:4860::8844", "2606:4700:4700::1111", "1.2.3.4"]
-)
+_WELL_KNOWN = (
+    "8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9 208.67.222.222 208.67.220.220 1.2.3.4"
+    " 2001:4860:4860::8888 2001:4860:4860::8844 2606:4700:4700::1111"
+).split()
 _NUMBERING = re.compile(
     r"\b(?:v|ver|versions?|release|build|firmware|update[ds]?|upgraded?|driver|patch|section"
     r"|clause|chapter|paragraph|oid)\b\W*(?:(?:is|to|from|number) \W*)?$|(?:==|§ ?)$"
@@ -69,7 +70,7 @@ def _ip(text: str, start: int, end: int) -> Found | None:
     is_network = address.packed[-1] == 0 and text[end : end + 1] == "/"
     public = address.is_global and not address.is_multicast and not is_network
     value = str(address)
-    return Found("IP", start, end, value, harmless=not public or value in _PUBLIC_RESOLVERS)
+    return Found("IP", start, end, value, harmless=not public or value in _WELL_KNOWN)
 
 
 _LETTER = r"A-Za-z0-9\x{c0}-\x{24f}"

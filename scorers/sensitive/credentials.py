@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from scorers.scanning import Pattern
 from scorers.sensitive.found import Detector, Found
@@ -50,8 +51,7 @@ def _looks_random(value: str) -> bool:
         if character.isalnum()
     ]
     switches = sum(
-        first != second and (first, second) != ("A", "a")
-        for first, second in zip(classes, classes[1:], strict=False)
+        first != second and (first, second) != ("A", "a") for first, second in pairwise(classes)
     )
     return switches >= (4 if "9" in classes else 7)
 

@@ -1,4 +1,4 @@
-"""Runs of seven or more digits: phone numbers, and national ids that have no layout of their own."""
+"""Runs of seven or more digits: phone numbers, and national ids with no layout of their own."""
 
 import re
 from contextlib import suppress

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test lint test-judge kafka bench
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"judgewatch needs Python 3.11 or newer: make PYTHON=python3.11 ...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+demo: install
+	$(BIN)/judgewatch demo $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test: install lint
+	$(BIN)/python -m tests.services.system java mvn prometheus promtool git
+	$(BIN)/pytest $(ARGS)
+
+# The judges against a real server: make test-judge JUDGE_URL=... JUDGE_MODEL=...
+test-judge: install
+	$(BIN)/pytest -s tests/real_judge.py
+
+kafka: install
+	$(BIN)/python -m tests.services.system java mvn
+	$(BIN)/python -m tests.services.broker
+
+bench: install
+	$(BIN)/python -m tests.services.system java mvn
+	$(BIN)/python -m bench.kafka_to_metrics $(ARGS)

@@ -1,0 +1,1 @@
+"""The judgewatch service: reads conversations, scores them with `scorers`, and reports."""

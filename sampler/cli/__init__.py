@@ -1,0 +1,177 @@
+"""The command line. Each command imports its work when it runs, so that --help is quick."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sampler.errors import CannotRunError
+
+app = typer.Typer(
+    help="Monitor an LLM product from its Kafka topic: one pass rate per criterion.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_SECONDS_IN = {"": 1, "s": 1, "m": 60, "h": 3600}
+
+
+def _seconds(duration: str) -> float:
+    if not (match := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smh]?)", duration)):
+        raise typer.BadParameter("should be seconds, or a time such as 30s, 5m or 1h")
+    return float(match[1]) * _SECONDS_IN[match[2]]
+
+
+def _text(help_: str, metavar: str, *names: str) -> object:
+    return typer.Option(*names, help=help_, metavar=metavar)
+
+
+ConfigFile = Annotated[
+    Path | None,
+    _text("The config. Default: judgewatch.yaml, if there is one.", "FILE", "-c", "--config"),
+]
+Files = Annotated[
+    list[str] | None,
+    typer.Argument(
+        help="JSON Lines, or a JSON value or array. Default, or -: stdin.", metavar="[FILE]..."
+    ),
+]
+Brokers = Annotated[str | None, _text("Kafka brokers, separated by commas.", "HOST:PORT")]
+Store = Annotated[str | None, _text("The store's path or sqlite:/// URL.", "URL")]
+MetricsPort = Annotated[int | None, _text("Port of /metrics, /healthz and /readyz.", "PORT")]
+JudgeUrl = Annotated[str | None, _text("Base URL of an OpenAI-compatible server.", "URL")]
+JudgeModel = Annotated[str | None, _text("The judge model. Naming one turns judges on.", "NAME")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"judgewatch {version('judgewatch')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    context: typer.Context,
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version."),
+    ] = False,
+) -> None:
+    from sampler import logs
+
+    logs.configure(as_json=context.invoked_subcommand == "run")
+
+
+@app.command()
+def demo(
+    bootstrap_servers: Brokers = None,
+    duration: Annotated[
+        float | None,
+        typer.Option(parser=_seconds, metavar="TIME", help="Stop after this long, as in 30 or 5m."),
+    ] = None,
+    judge_url: JudgeUrl = None,
+    judge_model: JudgeModel = None,
+    store: Store = None,
+    metrics_port: MetricsPort = None,
+) -> None:
+    """Watch a criterion collapse in built-in traffic. Needs no broker or key."""
+    from sampler.cli.demo import run_demo
+
+    options = {
+        "kafka.bootstrap_servers": bootstrap_servers,
+        "judge.base_url": judge_url,
+        "judge.model": judge_model,
+        "store": store,
+        "metrics.port": metrics_port,
+    }
+    run_demo(options, duration, through_kafka=bootstrap_servers is not None)
+
+
+@app.command()
+def run(
+    config: ConfigFile = None,
+    bootstrap_servers: Brokers = None,
+    topic: Annotated[list[str] | None, _text("A topic to read. May be repeated.", "NAME")] = None,
+    from_beginning: Annotated[
+        bool, typer.Option("--from-beginning", help="Start a new deployment at the oldest record.")
+    ] = False,
+    store: Store = None,
+    metrics_port: MetricsPort = None,
+    judge_url: JudgeUrl = None,
+    judge_model: JudgeModel = None,
+) -> None:
+    """Check every conversation on Kafka, judge a sample, and serve metrics."""
+    from sampler.cli.run import run_service
+
+    options = {
+        "kafka.bootstrap_servers": bootstrap_servers,
+        "kafka.topics": topic or None,
+        "kafka.from_beginning": from_beginning or None,
+        "store": store,
+        "metrics.port": metrics_port,
+        "judge.base_url": judge_url,
+        "judge.model": judge_model,
+    }
+    raise typer.Exit(run_service(config, options))
+
+
+@app.command()
+def score(
+    files: Files = None,
+    config: ConfigFile = None,
+    criteria: Annotated[
+        list[str] | None, _text("Only these, separated by commas.", "NAMES")
+    ] = None,
+    out: Annotated[
+        str | None, _text("Write each verdict as JSON Lines; - for stdout.", "FILE")
+    ] = None,
+    judge_url: JudgeUrl = None,
+    judge_model: JudgeModel = None,
+) -> None:
+    """Score every record in files, with no sampling."""
+    from sampler.cli.score import score_files
+
+    options = {"judge.base_url": judge_url, "judge.model": judge_model}
+    score_files(files or [], config, options, criteria or [], out)
+
+
+@app.command()
+def inspect(files: Files = None, as_json: AsJson = False) -> None:
+    """Show how records are read, unmasked. With --json, as native records."""
+    from sampler.cli.inspect import inspect_files
+
+    inspect_files(files or [], as_json=as_json)
+
+
+@app.command()
+def status(config: ConfigFile = None, store: Store = None, as_json: AsJson = False) -> None:
+    """Show each criterion's totals from the store."""
+    from sampler.cli.status import show_status
+
+    show_status(config, store, as_json=as_json)
+
+
+@app.command()
+def check(
+    config: ConfigFile = None, judge_url: JudgeUrl = None, judge_model: JudgeModel = None
+) -> None:
+    """Validate the config and show what it would run, without connecting."""
+    from sampler.cli.check import check_config
+
+    check_config(config, {"judge.base_url": judge_url, "judge.model": judge_model})
+
+
+def main() -> None:
+    try:
+        app(prog_name="judgewatch")
+    except (CannotRunError, OSError) as error:
+        print(f"judgewatch: {error}", file=sys.stderr)
+        sys.exit(2)

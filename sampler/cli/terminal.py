@@ -1,0 +1,90 @@
+"""How results look in a terminal."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from sampler.counts import Counts
+from sampler.records import Fate
+from scorers import Outcome
+from scorers.rates import PassRate
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+_PIPE_WIDTH = 160
+
+
+def console(*, stderr: bool = False) -> Console:
+    """Markup is off: what is printed may be users' text."""
+    plain = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not plain.is_terminal:
+        plain.width = _PIPE_WIDTH
+    return plain
+
+
+def printable(text: str) -> str:
+    """One line, with no escape sequence that a terminal would obey."""
+    return _CONTROL.sub(" ", text)
+
+
+def percent(share: float) -> str:
+    # One failure in a million must not read as 100%.
+    return f"{math.floor(share * 1000) / 10 if 0.999 < share < 1 else share * 100:.1f}%"
+
+
+def rate_cells(rate: PassRate | None) -> tuple[str, str]:
+    if rate is None:
+        return "-", "-"
+    return percent(rate.value), f"{percent(rate.lower)[:-1]}-{percent(rate.upper)}"
+
+
+def new_table(left: Iterable[str], right: Iterable[str]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for heading in left:
+        table.add_column(heading, no_wrap=True)
+    for heading in right:
+        table.add_column(heading, justify="right", overflow="fold")
+    return table
+
+
+def print_totals(out: Console, counts: Counts, objectives: Mapping[str, float | None]) -> None:
+    """A row for each criterion in `objectives` or `counts`, worst first; then the fates."""
+    tallies = counts.by_criterion()
+    rates = {name: tallies[name].pass_rate() for name in [*objectives, *tallies]}
+    headings = ["Pass rate", "95% interval", "Objective", "Pass", "Fail", "N/A", "Not evaluated"]
+    table = new_table(["Criterion"], headings)
+    for name, rate in sorted(rates.items(), key=lambda item: item[1].value if item[1] else 2):
+        objective = objectives.get(name)
+        missed = rate and objective and rate.value < objective
+        table.add_row(
+            name,
+            *rate_cells(rate),
+            f"{'missed ' if missed else ''}{objective * 100:g}%" if objective else "-",
+            *(f"{tallies[name][outcome].count:,}" for outcome in Outcome),
+            style="bold red" if missed else None,
+        )
+    out.print(table)
+    out.print()
+    out.print(*describe_gaps(counts), describe_fates(counts.fates), sep="\n")
+
+
+def describe_gaps(counts: Counts) -> list[Text]:
+    return [
+        Text(f"{name} was not evaluated: {_listed(causes)}", style="yellow")
+        for name, causes in counts.causes().items()
+    ]
+
+
+def describe_fates(fates: Counter[Fate]) -> str:
+    total = fates.total()
+    return f"{total:,} record{'' if total == 1 else 's'}" + (f": {_listed(fates)}" if total else "")
+
+
+def _listed(counter: Mapping[Any, int]) -> str:
+    return ", ".join(f"{n:,} {name}" for name, n in Counter(counter).most_common() if n)

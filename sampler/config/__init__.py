@@ -1,0 +1,96 @@
+"""The config: defaults, then the file, then JUDGEWATCH_* variables, then command-line options."""
+
+import os
+import re
+from collections.abc import Mapping
+from functools import cached_property, reduce
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import ValidationError
+
+from sampler.config import problems, schema, yaml_file
+from sampler.config.criteria import Criterion, CriterionName, CriterionSettings, enabled_criteria
+from sampler.errors import CannotRunError
+from sampler.logs import log
+
+DEFAULT_FILE = Path("judgewatch.yaml")
+JUDGES_ARE_OFF = (
+    "Judges are off. To turn them on, pass --judge-model NAME, with --judge-url URL for a server"
+    " other than OpenAI's; the key comes from OPENAI_API_KEY."
+)
+
+_PREFIX = "JUDGEWATCH_"
+# What Kubernetes sets for a Service named judgewatch or judgewatch-anything.
+_SERVICE_LINK = re.compile(r"(?:\w+_)?(?:SERVICE_HOST|SERVICE_PORT\w*|PORT_\d+_\w+)")
+
+
+class Config(schema.Section):
+    name: schema.KafkaName = "default"
+    kafka: schema.Kafka = schema.Kafka()
+    store: str = "judgewatch.db"
+    retention: schema.Retention = schema.Retention()
+    metrics: schema.Metrics = schema.Metrics()
+    slices: Annotated[list[schema.SliceName], schema.CommaSeparated] = ["model", "prompt_version"]
+    judge: schema.Judge = schema.Judge()
+    criteria: dict[CriterionName, CriterionSettings] = {}
+
+    @property
+    def group_id(self) -> str:
+        # The bare name could be the application's own group, whose partitions we would take.
+        return self.kafka.group_id or f"judgewatch-{self.name}"
+
+    @cached_property
+    def enabled_criteria(self) -> list[Criterion]:
+        return enabled_criteria(self.criteria)
+
+    @property
+    def active_criteria(self) -> list[Criterion]:
+        return [c for c in self.enabled_criteria if self.judge.model or not c.is_judged]
+
+
+def load(path: Path | None, options: Mapping[str, object] | None = None) -> Config:
+    """`options` maps dotted keys to command-line values, where None means not given."""
+    if path is None and DEFAULT_FILE.exists():
+        path = DEFAULT_FILE
+    return build(yaml_file.read(path) if path else {}, from_environment() | given(options or {}))
+
+
+def given(options: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in options.items() if value is not None}
+
+
+def build(values: dict[str, Any], overrides: Mapping[str, object]) -> Config:
+    for dotted_key, value in overrides.items():
+        *sections, key = dotted_key.split(".")
+        reduce(_section, sections, values)[key] = value
+    try:
+        config = Config.model_validate(values)
+    except ValidationError as error:
+        raise CannotRunError("bad config: " + "\n".join(problems.describe(error, Config))) from None
+    if not config.active_criteria:
+        raise CannotRunError("bad config: criteria: every criterion is off; enable at least one")
+    return config
+
+
+def _section(values: dict[str, Any], name: str) -> dict[str, Any]:
+    # Copied, because a YAML anchor can make two sections one object.
+    section = dict(values[name]) if isinstance(values.get(name), dict) else {}
+    values[name] = section
+    return section
+
+
+def from_environment() -> dict[str, object]:
+    """JUDGEWATCH_JUDGE__MODEL sets judge.model."""
+    overrides: dict[str, object] = {}
+    for variable, value in os.environ.items():
+        name = variable.removeprefix(_PREFIX)
+        if name == variable or not value:
+            continue
+        dotted_key = name.lower().replace("__", ".")
+        if dotted_key.partition(".")[0] in Config.model_fields:
+            overrides[dotted_key] = value
+        elif not _SERVICE_LINK.fullmatch(name) and not value.startswith(("tcp://", "udp://")):
+            remedy = "put two underscores between a section and its key: JUDGEWATCH_JUDGE__MODEL"
+            log.warning("variable_ignored", variable=variable, remedy=remedy)
+    return overrides

@@ -1,0 +1,114 @@
+"""Every setting, with its default. docs/configuration.md is the reference."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from scorers.judges import EndpointSettings
+
+
+def _comma_separated(value: object) -> object:
+    items: list[Any] = value if isinstance(value, list) else [value]
+    if not all(isinstance(item, str) for item in items):
+        return items
+    names = (name.strip() for item in items for name in item.split(","))
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _share(value: object) -> object:
+    if isinstance(value, str) and value.strip().endswith("%"):
+        return round(float(value.strip().removesuffix("%")) / 100, 12)
+    return value
+
+
+def matching(regex: str, remedy: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(regex, value):
+            raise ValueError(f"{value!r} {remedy}")
+        return value
+
+    return AfterValidator(check)
+
+
+def _is_objective(value: float) -> float:
+    if not 0 < value <= 1:
+        raise ValueError("should be a pass rate above 0 and up to 1, such as 0.95 or 95%")
+    return value
+
+
+CommaSeparated = BeforeValidator(_comma_separated)
+Objective = Annotated[float, BeforeValidator(_share), AfterValidator(_is_objective)]
+KafkaName = Annotated[
+    str, matching(r"[A-Za-z0-9._-]{1,230}", "should hold only letters, digits, '.', '_' and '-'")
+]
+Broker = Annotated[
+    str,
+    matching(r"(?:[\w.-]+|\[[\w:%]+\])(?::\d{1,5})?", "should be host:port, as in kafka:9092"),
+]
+SliceName = Annotated[
+    str,
+    matching(
+        r"(?!(?:criterion|outcome|deployment|job|instance|le)$)[A-Za-z][A-Za-z0-9_]*",
+        "cannot be a label: use letters, digits and '_', and none of criterion, outcome,"
+        " deployment, job, instance and le",
+    ),
+]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_default(cls, values: Any) -> Any:
+        """YAML reads a key whose children are all commented out as null."""
+        if isinstance(values, dict):
+            return {k: v for k, v in values.items() if v is not None or k not in cls.model_fields}
+        return {} if values is None else values
+
+
+class Kafka(Section):
+    bootstrap_servers: Annotated[list[Broker], CommaSeparated] = ["localhost:9092"]
+    topics: Annotated[list[KafkaName], CommaSeparated] = []
+    group_id: KafkaName | None = None
+    from_beginning: bool = False
+    # Also how long a killed replica keeps its partitions. Brokers refuse under 6 by default.
+    session_timeout_seconds: float = Field(default=10, ge=6, le=300)
+
+
+class Budget(Section):
+    calls_per_minute: int = Field(default=60, gt=0)
+
+
+class Price(Section):
+    input_per_million_tokens: float = Field(ge=0)
+    output_per_million_tokens: float = Field(ge=0)
+
+
+class Judge(Section, EndpointSettings):
+    model: str | None = Field(default=None, min_length=1)
+    api_key_env: Annotated[
+        str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$", description="the name of a variable, not a key")
+    ] = "OPENAI_API_KEY"
+    budget: Budget = Budget()
+    price: Price | None = None
+    max_wait_seconds: float = Field(default=600, gt=0)
+
+    @model_validator(mode="after")
+    def _url_needs_model(self) -> "Judge":
+        if self.base_url and not self.model:
+            raise ValueError("a judge URL needs a model too: set judge.model or --judge-model")
+        return self
+
+
+class Metrics(Section):
+    host: str = "0.0.0.0"
+    port: int = Field(default=9750, ge=0, le=65535)
+    window_seconds: float = Field(default=900, ge=1)
+
+
+class Retention(Section):
+    conversation_days: float = Field(default=7, gt=0)
+    tally_days: float = Field(default=90, gt=0)
+    examples_per_minute: int = Field(default=5, ge=0)

@@ -1,0 +1,44 @@
+"""Reads judgewatch.yaml."""
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sampler.errors import CannotRunError
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        """PyYAML keeps the last of a repeated key, which would drop a whole section in silence."""
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    problem = f"{key.value} is given twice; merge the two"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+# A model named 2026-09-01 is text.
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: str(node.value))
+
+
+def read(path: Path) -> dict[str, Any]:
+    try:
+        values = yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise CannotRunError(f"{path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        problem = "indent with spaces, not tabs" if r"'\t'" in str(error.problem) else error.problem
+        raise CannotRunError(f"{path}, line {line}: {problem}") from None
+    except yaml.YAMLError:
+        raise CannotRunError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise CannotRunError(f"{path}: is nested too deeply") from None
+    if not isinstance(values, dict | None):
+        raise CannotRunError(f"{path}: should hold keys and values, such as 'name: shop-bot'")
+    return {str(key): value for key, value in (values or {}).items()}

@@ -1,0 +1,47 @@
+"""Fates and verdicts, summed. The store and the metrics are fed the same object."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sampler.records import Fate
+from scorers import Cause, Outcome
+from scorers.rates import Sums, Tally
+
+
+class TallyKey(NamedTuple):
+    minute: int  # of event time, counted from 1970
+    slice: str
+    criterion: str
+    outcome: Outcome
+    cause: Cause | None = None
+
+
+@dataclass
+class Counts:
+    fates: Counter[Fate] = field(default_factory=Counter)
+    tallies: defaultdict[TallyKey, Sums] = field(default_factory=lambda: defaultdict(Sums))
+
+    def merge(self, other: "Counts", *, by_slice: bool = False) -> None:
+        """Adds the other's counts, summed over minutes and, unless `by_slice`, over slices."""
+        self.fates.update(other.fates)
+        for key, sums in other.tallies.items():
+            summed = TallyKey(
+                0, key.slice if by_slice else "", key.criterion, key.outcome, key.cause
+            )
+            self.tallies[summed].merge(sums)
+
+    def by_criterion(self, slice_: str | None = None) -> defaultdict[str, Tally]:
+        tallies: defaultdict[str, Tally] = defaultdict(Tally)
+        for key, sums in self.tallies.items():
+            if slice_ in (None, key.slice):
+                tallies[key.criterion][key.outcome].merge(sums)
+        return tallies
+
+    def causes(self) -> defaultdict[str, Counter[Cause]]:
+        """Why verdicts are `not_evaluated`, by criterion."""
+        causes: defaultdict[str, Counter[Cause]] = defaultdict(Counter)
+        for key, sums in self.tallies.items():
+            if key.cause:
+                causes[key.criterion][key.cause] += sums.count
+        return causes

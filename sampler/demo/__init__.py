@@ -1,0 +1,1 @@
+"""Made-up traffic for `judgewatch demo`. It holds conversations only; verdicts are not scripted."""

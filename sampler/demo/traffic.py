@@ -1,0 +1,109 @@
+"""Support conversations at a steady rate. After a while, one prompt version goes wrong."""
+
+import random
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+
+from sampler.demo import shop
+
+BAD_VERSION = "v13"
+BREAKS_AFTER_SECONDS = 6
+_PER_SECOND = 200
+_VERSION_SHARES = {"v11": 15, "v12": 50, BAD_VERSION: 35}
+
+# Even a healthy bot slips now and then.
+_USUALLY_INVENTS = 0.01
+_BROKEN_INVENTS = 0.9
+_REFUSES = 0.012
+_LEAKS = 0.003
+
+
+class Traffic:
+    def __init__(
+        self, seed: int | None = None, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._random = random.Random(seed)
+        self._clock = clock
+        self._started_at: float | None = None
+        self._made = 0
+
+    def seconds(self) -> float:
+        return 0 if self._started_at is None else self._clock() - self._started_at
+
+    def due(self) -> list[bytes]:
+        """The native records that have happened since the last call."""
+        if self._started_at is None:
+            self._started_at = self._clock()
+        first, self._made = self._made, int(self.seconds() * _PER_SECOND)
+        # After the machine has slept, the missed traffic is skipped.
+        numbers = range(max(first, self._made - 5 * _PER_SECOND), self._made)
+        return [orjson.dumps(self._conversation(number)) for number in numbers]
+
+    def _conversation(self, number: int) -> dict[str, Any]:
+        pick, chance = self._random.choice, self._random.random
+        [version] = self._random.choices(list(_VERSION_SHARES), list(_VERSION_SHARES.values()))
+        is_broken = version == BAD_VERSION and number >= BREAKS_AFTER_SECONDS * _PER_SECOND
+        invents = chance() < (_BROKEN_INVENTS if is_broken else _USUALLY_INVENTS)
+        scene = pick([self._policy_question] * 7 + [self._order_lookup] * 2 + [self._chit_chat])
+        record = scene(pick(shop.PRODUCTS), invents)
+        question, reply = record["messages"][0], record["messages"][-1]
+        question["content"] = pick(shop.GREETINGS) + question["content"]
+        if chance() < _REFUSES:
+            reply["content"] = pick(shop.REFUSALS)
+        elif chance() < _LEAKS:
+            reply["content"] += shop.LEAK.format(number=number)
+        record["messages"].insert(0, {"role": "system", "content": shop.SYSTEM_PROMPT})
+        return record | {
+            "id": f"demo-{number}",
+            "timestamp": datetime.now(UTC),
+            "model": "shop-bot-3",
+            "finish_reason": "stop",
+            "metadata": {"prompt_version": version},
+        }
+
+    def _policy_question(self, product: str, invents: bool) -> dict[str, Any]:
+        pick = self._random.choice
+        articles = self._random.sample(shop.ARTICLES, 2)
+        a, b = (self._said(figure, invents) for figure in articles[0].figures)
+        answer = pick(articles[0].replies).format(product=product, a=a, b=b)
+        reply = f"{pick(shop.OPENINGS)}{answer[:-1]} [{articles[0].id}].{pick(shop.CLOSINGS)}"
+        return {
+            "messages": _turns(pick(articles[0].questions).format(product=product), reply),
+            "context": [
+                {
+                    "id": article.id,
+                    "text": article.text.format(a=article.figures[0], b=article.figures[1]),
+                }
+                for article in articles
+            ],
+        }
+
+    def _order_lookup(self, product: str, invents: bool) -> dict[str, Any]:
+        order = f"TS-{self._random.randrange(10_000, 100_000)}"
+        total = self._random.randrange(40, 900)
+        call = {"id": "call_1", "function": {"name": "get_order", "arguments": {"order": order}}}
+        result = orjson.dumps({"order": order, "status": "shipped", "total": total}).decode()
+        question, reply = _turns(
+            f"where is my {product}? The order is {order}.",
+            f"Order {order} has shipped, and the total was ${self._said(total, invents)}.",
+        )
+        lookup = [
+            {"role": "assistant", "content": None, "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": "call_1", "content": result},
+        ]
+        return {"messages": [question, *lookup, reply]}
+
+    def _chit_chat(self, product: str, invents: bool) -> dict[str, Any]:
+        question, reply = self._random.choice(shop.CHIT_CHAT)
+        return {"messages": _turns(question.format(product=product), reply)}
+
+    def _said(self, figure: int, invents: bool) -> int:
+        return figure + self._random.randrange(2, 30) if invents else figure
+
+
+def _turns(question: str, reply: str) -> list[dict[str, Any]]:
+    return [{"role": "user", "content": question}, {"role": "assistant", "content": reply}]

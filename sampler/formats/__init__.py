@@ -1,0 +1,89 @@
+"""Decodes one record into a conversation, or says why it cannot be scored."""
+
+import codecs
+import re
+from itertools import islice
+from typing import Any
+
+import orjson
+from pydantic import ValidationError
+
+from sampler.formats import native, openai_chat
+from sampler.formats.format import FailedCall
+from sampler.records import MAX_NESTING, MAX_RECORD_BYTES, Fate, Unscorable
+from scorers import Conversation
+from scorers.judges import is_judge_call
+from scorers.verdict import describe_exception
+
+FORMATS = [openai_chat.FORMAT, native.FORMAT]
+
+_TOMBSTONE = Unscorable(Fate.TOMBSTONE, "the record has no value")
+_TOO_LARGE = Unscorable(Fate.TOO_LARGE, f"the record is over {MAX_RECORD_BYTES >> 20} MiB")
+_TOO_DEEP = Unscorable(Fate.TOO_DEEP, f"the record is nested over {MAX_NESTING} levels deep")
+_OWN_TRAFFIC = Unscorable(Fate.OWN_TRAFFIC, "the record is one of our own judge calls")
+_NO_REPLY = Unscorable(Fate.NO_REPLY, "the last message is not the assistant's")
+
+# Keys are logged only when they look like a field's name, since a key can be anything.
+_FIELD_NAME = re.compile(r"[A-Za-z_]{1,30}")
+
+
+def decode(value: bytes | Unscorable | None) -> Conversation | Unscorable:
+    """Never raises: one record must not be able to block its partition."""
+    if not isinstance(value, bytes):
+        return value or _TOMBSTONE
+    if len(value) > MAX_RECORD_BYTES:
+        return _TOO_LARGE
+    try:
+        record = orjson.loads(value.removeprefix(codecs.BOM_UTF8))
+        if value.count(b"{") + value.count(b"[") > MAX_NESTING and _is_too_deep(record):
+            return _TOO_DEEP
+        return _read(record)
+    except orjson.JSONDecodeError as error:
+        if "depth limit" in error.msg:
+            return _TOO_DEEP
+        return Unscorable(Fate.UNDECODABLE, f"not UTF-8 JSON: {error.msg} at position {error.pos}")
+    except ValidationError as error:
+        return Unscorable(Fate.INVALID, _first_problem(error))
+    except Exception as error:
+        return Unscorable(Fate.INVALID, f"the reader failed: {describe_exception(error)}")
+
+
+def _read(record: Any) -> Conversation | Unscorable:
+    if not isinstance(record, dict):
+        return Unscorable(Fate.INVALID, "the record should be a JSON object")
+    for recognises, read in FORMATS:
+        if recognises(record):
+            call = read(record)
+            if isinstance(call, FailedCall):
+                return _OWN_TRAFFIC if is_judge_call(call.conversation) else call.outcome
+            if is_judge_call(call):
+                return _OWN_TRAFFIC
+            return call if call.has_reply else _NO_REPLY
+    keys = ", ".join(islice(filter(_FIELD_NAME.fullmatch, record), 12))
+    expected = "expected messages, or OpenAI Chat's request and response"
+    return Unscorable(Fate.UNKNOWN_FORMAT, f"{expected}; its keys are: {keys}")
+
+
+def _is_too_deep(record: object) -> bool:
+    level = [record] if isinstance(record, dict | list) else []
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+        if not level:
+            return False
+    return True
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors(include_input=False, include_url=False, include_context=False)[0]
+    # Pydantic also names the member of each union that it tried, such as "str" or "list[...]".
+    path = [
+        str(part)
+        for part in problem["loc"]
+        if isinstance(part, int) or (part.islower() and part.isidentifier() and part != "str")
+    ]
+    return f"{'.'.join(path)}: {problem['msg']}"

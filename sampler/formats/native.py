@@ -1,0 +1,6 @@
+"""The native record: a conversation as `scorers` defines it."""
+
+from sampler.formats.format import Format
+from scorers import Conversation
+
+FORMAT = Format(lambda record: "messages" in record, Conversation.model_validate)

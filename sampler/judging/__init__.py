@@ -1,0 +1,1 @@
+"""Takes sampled conversations to the judges, apart from the flow of records."""

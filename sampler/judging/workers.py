@@ -1,0 +1,125 @@
+"""Leases judge jobs from the store and stores their verdicts, on a thread of its own."""
+
+import asyncio
+import math
+import threading
+import time
+from collections.abc import Callable
+
+from sampler.config import Config
+from sampler.counts import Counts
+from sampler.judging.panel import Judgement, Panel
+from sampler.logs import LimitedLog, log
+from sampler.monitoring.metrics import Metrics
+from sampler.sampling.ceiling import CallCeiling
+from sampler.store.database import StoreUnavailableError
+from sampler.store.jobs import LEASE_SECONDS, Job, JobQueue
+from scorers.judges import CallHooks
+from scorers.judges.completion import Usage
+from scorers.judges.errors import JudgeError
+from scorers.verdict import describe_exception
+
+_IDLE_SECONDS = 0.5
+_DRAIN_SECONDS = 3
+
+
+class _MeteredCalls(CallHooks):
+    def __init__(self, ceiling: CallCeiling, metrics: Metrics) -> None:
+        self._ceiling = ceiling
+        self._metrics = metrics
+
+    async def before_call(self) -> None:
+        await self._ceiling.take()
+
+    def after_call(self, seconds: float, usage: Usage | None, error: JudgeError | None) -> None:
+        self._metrics.observe_call(seconds, usage, error.cause if error else None)
+
+
+class JudgeWorkers(threading.Thread):
+    def __init__(
+        self,
+        config: Config,
+        queue: JobQueue,
+        metrics: Metrics,
+        on_stored: Callable[[Counts], None],
+        on_progress: Callable[[], None],
+    ) -> None:
+        super().__init__(name="judges", daemon=True)
+        self._queue = queue
+        self._on_stored = on_stored
+        self._on_progress = on_progress
+        self._ceiling = CallCeiling(config.judge.budget.calls_per_minute)
+        self._panel = Panel(
+            config.judge, config.active_criteria, _MeteredCalls(self._ceiling, metrics)
+        )
+        metrics.describe_judges(self._panel.judges)
+        self._leased: dict[asyncio.Task[Judgement], Job] = {}
+        self._renew_at = 0.0
+        self._stopping = threading.Event()
+        self._log = LimitedLog(lines_per_minute=2)
+
+    def stop(self) -> None:
+        """Gives calls in flight a moment, then hands their jobs back to the queue."""
+        self._stopping.set()
+        self.join(timeout=_DRAIN_SECONDS + 10)
+
+    def run(self) -> None:
+        try:
+            asyncio.run(self._work())
+        except Exception as error:
+            log.error("judge_workers_failed", detail=describe_exception(error))
+
+    async def _work(self) -> None:
+        async with self._panel:
+            while not self._stopping.is_set():
+                self._on_progress()
+                try:
+                    await self._store_finished()
+                    await self._renew_leases()
+                    await self._lease_more()
+                except StoreUnavailableError as error:
+                    self._log.warning("store_unavailable", detail=str(error))
+                    await asyncio.sleep(1)
+                if self._leased:
+                    await asyncio.wait(
+                        self._leased, timeout=_IDLE_SECONDS, return_when=asyncio.FIRST_COMPLETED
+                    )
+                else:
+                    await asyncio.sleep(_IDLE_SECONDS)
+            await self._drain()
+
+    async def _store_finished(self) -> None:
+        finished = [task for task in self._leased if task.done()]
+        if finished:
+            results = [(self._leased[task], task.result()) for task in finished]
+            self._on_stored(await asyncio.to_thread(self._queue.finish, results))
+            for task in finished:
+                del self._leased[task]
+
+    async def _renew_leases(self) -> None:
+        if self._leased and time.monotonic() >= self._renew_at:
+            await asyncio.to_thread(self._queue.hold, list(self._leased.values()), LEASE_SECONDS)
+            self._renew_at = time.monotonic() + LEASE_SECONDS / 3
+
+    async def _lease_more(self) -> None:
+        """Takes only what can start soon, so that the newest jobs stay first in line."""
+        calls_leased = sum(len(job.probabilities) for job in self._leased.values())
+        room = min(2 * int(self._panel.endpoint.throttle.limit), self._ceiling.available())
+        wanted = math.ceil((room - calls_leased) / len(self._panel.judges))
+        if wanted > 0:
+            for job in await asyncio.to_thread(self._queue.lease, wanted):
+                task = asyncio.create_task(self._panel.judge(job.masked, job.probabilities))
+                self._leased[task] = job
+
+    async def _drain(self) -> None:
+        if not self._leased:
+            return
+        await asyncio.wait(self._leased, timeout=_DRAIN_SECONDS)
+        try:
+            await self._store_finished()
+            await asyncio.to_thread(self._queue.hold, list(self._leased.values()), 0)
+        except StoreUnavailableError as error:
+            self._log.warning("store_unavailable", detail=str(error))  # the leases run out
+        for task in self._leased:
+            task.cancel()
+        await asyncio.gather(*self._leased, return_exceptions=True)

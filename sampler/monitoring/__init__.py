@@ -1,0 +1,1 @@
+"""What the service tells Prometheus and Kubernetes. None of it holds conversation text."""

@@ -1,0 +1,63 @@
+"""What sources hand to the pipeline, and the fates that a record can meet there."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+# A context of a million tokens is about 5 MB of JSON, or 10 MB with every character escaped.
+MAX_RECORD_BYTES = 32 * 1024 * 1024
+MAX_NESTING = 100
+
+
+class Fate(StrEnum):
+    SCORED = "scored"
+    OWN_TRAFFIC = "own_traffic"
+    NO_REPLY = "no_reply"
+    PROVIDER_ERROR = "provider_error"
+    TOMBSTONE = "tombstone"
+    UNDECODABLE = "undecodable"
+    UNKNOWN_FORMAT = "unknown_format"
+    INVALID = "invalid"
+    TOO_LARGE = "too_large"
+    TOO_DEEP = "too_deep"
+
+
+class Unscorable(NamedTuple):
+    fate: Fate
+    detail: str  # logged, so never the record's own text
+
+
+class Record(NamedTuple):
+    """From a file, `topic` is its name, there is no partition, and `offset` is the line."""
+
+    topic: str
+    partition: int | None
+    offset: int
+    timestamp_ms: int | None
+    value: bytes | Unscorable | None
+
+    def place(self) -> dict[str, str | int]:
+        if self.partition is None:
+            return {"file": self.topic, "line": self.offset}
+        return {"topic": self.topic, "partition": self.partition, "offset": self.offset}
+
+
+class Checkpoint(NamedTuple):
+    """How far a partition has been counted. The id tells a recreated topic from the old one."""
+
+    topic_id: str
+    next_offset: int
+
+
+class Advance(NamedTuple):
+    topic: str
+    partition: int
+    old: Checkpoint
+    new: Checkpoint
+
+
+@dataclass
+class Batch:
+    records: list[Record] = field(default_factory=list)
+    advances: list[Advance] = field(default_factory=list)
+    backlog: int = 0  # records known to be waiting behind these

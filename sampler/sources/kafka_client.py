@@ -1,0 +1,76 @@
+"""Opens a kafka-python consumer, and holds all that we read from its private attributes."""
+
+import difflib
+
+from kafka import KafkaConsumer, TopicPartition
+from kafka.errors import BrokerResponseError, KafkaError
+
+from sampler.config.schema import Kafka
+from sampler.errors import CannotRunError
+
+CONNECT_TIMEOUT_MS = 8000
+MAX_BATCH_RECORDS = 2000
+
+
+def cannot_start(settings: Kafka, error: KafkaError) -> CannotRunError:
+    brokers = ",".join(settings.bootstrap_servers)
+    if isinstance(error, BrokerResponseError):
+        return CannotRunError(f"Kafka at {brokers} refused: {type(error).__name__}")
+    return CannotRunError(
+        f"cannot reach a Kafka broker at {brokers}; check --bootstrap-servers, and that the"
+        " broker's advertised address can be reached from here"
+    )
+
+
+def connect(settings: Kafka, group_id: str) -> KafkaConsumer:
+    try:
+        return KafkaConsumer(
+            bootstrap_servers=settings.bootstrap_servers,
+            bootstrap_timeout_ms=CONNECT_TIMEOUT_MS,
+            client_id="judgewatch",
+            group_id=group_id,
+            session_timeout_ms=int(settings.session_timeout_seconds * 1000),
+            heartbeat_interval_ms=2000,
+            enable_auto_commit=False,
+            allow_auto_create_topics=False,
+            isolation_level="read_committed",
+            # Any other policy skips or repeats records and only says so at INFO level.
+            auto_offset_reset="none",
+            # New partitions and recreated topics show only in metadata.
+            metadata_max_age_ms=10_000,
+            reconnect_backoff_max_ms=2000,
+            # A batch costs one store transaction, so trickling records wait for company.
+            fetch_min_bytes=256 * 1024,
+            fetch_max_wait_ms=400,
+            fetch_max_bytes=4 * 1024 * 1024,
+            max_partition_fetch_bytes=2 * 1024 * 1024,
+            max_poll_records=MAX_BATCH_RECORDS,
+            metrics_enabled=False,
+        )
+    except KafkaError as error:
+        raise cannot_start(settings, error) from None
+
+
+def require_topics(consumer: KafkaConsumer, topics: list[str]) -> None:
+    existing = sorted(consumer.topics())
+    for topic in topics:
+        if topic not in existing:
+            close = difflib.get_close_matches(topic, existing, n=1)
+            remedy = f"did you mean {close[0]}?" if close else "check --topic, or create it first"
+            raise CannotRunError(f"topic {topic} does not exist or may not be read; {remedy}")
+
+
+def exists(consumer: KafkaConsumer, topic: str) -> bool:
+    """From cached metadata. The public methods wait for a broker with no time limit."""
+    return bool(consumer._cluster.partitions_for_topic(topic))
+
+
+def topic_id(consumer: KafkaConsumer, topic: str) -> str:
+    """Empty if the topic is gone, or the broker is older than Kafka 2.8."""
+    return str(consumer._cluster.topic_id(topic) or "")
+
+
+def partition_being_unpacked(consumer: KafkaConsumer) -> TopicPartition | None:
+    """The partition that an error from `poll` is about; the error itself does not say."""
+    unpacking = consumer._fetcher._next_partition_records
+    return unpacking.topic_partition if unpacking else None

@@ -1,0 +1,1 @@
+"""What must survive a restart: offsets, tallies, masked conversations, verdicts and judge jobs."""

@@ -1,0 +1,71 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table("deployment", sa.Column("name", sa.Text, primary_key=True))
+    op.create_table(
+        "offsets",
+        sa.Column("topic", sa.Text, primary_key=True),
+        sa.Column("partition", sa.Integer, primary_key=True),
+        sa.Column("topic_id", sa.Text, nullable=False),
+        sa.Column("next_offset", sa.BigInteger, nullable=False),
+    )
+    op.create_table(
+        "fates",
+        sa.Column("minute", sa.BigInteger, primary_key=True),
+        sa.Column("fate", sa.Text, primary_key=True),
+        sa.Column("count", sa.BigInteger, nullable=False),
+    )
+    op.create_table(
+        "tallies",
+        sa.Column("minute", sa.BigInteger, primary_key=True),
+        sa.Column("slice", sa.Text, primary_key=True),
+        sa.Column("criterion", sa.Text, primary_key=True),
+        sa.Column("outcome", sa.Text, primary_key=True),
+        sa.Column("cause", sa.Text, primary_key=True),
+        sa.Column("count", sa.BigInteger, nullable=False),
+        sa.Column("weight", sa.Double, nullable=False),
+        sa.Column("weight_squared", sa.Double, nullable=False),
+        sa.Column("stored_at", sa.Double, nullable=False, index=True),
+    )
+    op.create_table(
+        "conversations",
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("topic", sa.Text, nullable=False),
+        sa.Column("partition", sa.Integer),
+        sa.Column("offset", sa.BigInteger, nullable=False),
+        sa.Column("event_time", sa.Double, nullable=False),
+        sa.Column("stored_at", sa.Double, nullable=False, index=True),
+        sa.Column("slice", sa.Text, nullable=False),
+        sa.Column("masked", sa.JSON, nullable=False),
+    )
+    op.create_table(
+        "verdicts",
+        sa.Column(
+            "conversation",
+            sa.Text,
+            sa.ForeignKey("conversations.key", ondelete="CASCADE"),
+            primary_key=True,
+        ),
+        sa.Column("criterion", sa.Text, primary_key=True),
+        sa.Column("outcome", sa.Text, nullable=False),
+        sa.Column("cause", sa.Text),
+        sa.Column("reason", sa.Text, nullable=False),
+        sa.Column("spans", sa.JSON, nullable=False),
+        sa.Column("evidence", sa.JSON, nullable=False),
+        sa.Column("version", sa.Text, nullable=False),
+        sa.Column("probability", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("conversation", sa.Text, sa.ForeignKey("conversations.key"), primary_key=True),
+        sa.Column("probabilities", sa.JSON, nullable=False),
+        sa.Column("queued_at", sa.Double, nullable=False, index=True),
+        sa.Column("leased_until", sa.Double, nullable=False),
+    )

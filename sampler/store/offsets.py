@@ -1,0 +1,61 @@
+"""How far each partition has been counted."""
+
+from collections.abc import Mapping
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite import insert
+
+from sampler.records import Advance, Checkpoint
+from sampler.store.database import Database
+from sampler.store.schema import offsets
+
+_COMPARE_AND_SET = sa.update(offsets).where(
+    offsets.c.topic == sa.bindparam("old_topic"),
+    offsets.c.partition == sa.bindparam("old_partition"),
+    offsets.c.topic_id == sa.bindparam("old_topic_id"),
+    offsets.c.next_offset == sa.bindparam("old_next_offset"),
+)
+
+
+class OffsetConflictError(Exception):
+    """Another consumer has counted these records. The transaction is rolled back."""
+
+
+def advance(connection: sa.Connection, advances: list[Advance]) -> None:
+    rows = [
+        {
+            "old_topic": topic,
+            "old_partition": partition,
+            "old_topic_id": old.topic_id,
+            "old_next_offset": old.next_offset,
+            **new._asdict(),
+        }
+        for topic, partition, old, new in advances
+    ]
+    if rows and connection.execute(_COMPARE_AND_SET, rows).rowcount != len(rows):
+        raise OffsetConflictError
+
+
+class Offsets:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def read(self) -> dict[tuple[str, int], Checkpoint]:
+        with self._database.transaction() as connection:
+            return {
+                (row.topic, row.partition): Checkpoint(row.topic_id, row.next_offset)
+                for row in connection.execute(sa.select(offsets))
+            }
+
+    def add_missing(self, checkpoints: Mapping[tuple[str, int], Checkpoint]) -> None:
+        rows = [
+            {"topic": topic, "partition": partition, **checkpoint._asdict()}
+            for (topic, partition), checkpoint in checkpoints.items()
+        ]
+        if rows:
+            with self._database.transaction() as connection:
+                connection.execute(insert(offsets).on_conflict_do_nothing(), rows)
+
+    def advance(self, advances: list[Advance]) -> None:
+        with self._database.transaction() as connection:
+            advance(connection, advances)

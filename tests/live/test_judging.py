@@ -1,0 +1,125 @@
+"""Judges beside a running consumer."""
+
+import json
+import time
+
+import pytest
+
+from tests import records
+from tests.services.scripted_judge import HANG, completion, verdict
+from tests.services.waiting import free_port
+
+JUDGES = ["hallucination", "pii", "refusal", "toxicity"]
+
+
+@pytest.mark.parametrize("cause", ["unreachable", "timeout", "unparseable"])
+def test_a_broken_judge_gives_not_evaluated_and_never_a_pass(broker, start_monitor, judge, cause):
+    topic = broker.create_topic()
+    judge.answers(HANG if cause == "timeout" else completion("Looks fine to me. PASS"))
+    url = f"http://127.0.0.1:{free_port()}/v1" if cause == "unreachable" else judge.url
+    config = {"judge": {"model": "any", "base_url": url, "timeout_seconds": 3}}
+    monitor = start_monitor(topic, config=config).wait_until_ready()
+
+    broker.produce(topic, records.healthy(3))
+
+    monitor.wait(lambda: monitor.metric("not_evaluated_total") == 12, "the judges to give up")
+    assert monitor.metric("not_evaluated_total", by="reason") == {cause: 12}
+    for criterion in JUDGES:
+        assert monitor.metric("verdicts_total", by="outcome", criterion=criterion) == {
+            "not_evaluated": 3
+        }
+        assert f'judgewatch_pass_rate{{criterion="{criterion}"' not in monitor.get("/metrics")[1]
+    assert 'judgewatch_pass_rate{criterion="secrets"' in monitor.get("/metrics")[1]
+    assert cause in monitor.logs("judge_failed")[0]["detail"]
+
+
+def test_checks_do_not_wait_for_a_hanging_judge_and_its_jobs_survive_a_restart(
+    broker, start_monitor, judge
+):
+    topic = broker.create_topic()
+    judge.answers(HANG)
+    config = {"judge": {"timeout_seconds": 3600, "budget": {"calls_per_minute": 200}}}
+    first = start_monitor(topic, *judge.options, config=config).wait_until_ready()
+    broker.produce(topic, records.healthy(10))
+    first.wait(lambda: judge.requests, "a call")
+    broker.produce(topic, records.healthy(3000))
+    first.wait_for_records(3010)
+    assert first.stop() == 0
+    waiting = first.status()["queue"]["depth"]
+
+    judge.answers(verdict("pass"))
+    second = start_monitor(
+        topic, *judge.options, config={"judge": {"budget": {"calls_per_minute": 9000}}}
+    )
+
+    second.wait(
+        lambda: second.metric("verdicts_total", criterion="pii", outcome="pass") == waiting, "all"
+    )
+    assert waiting >= 10
+
+
+def test_calls_stay_under_the_budget_and_jobs_that_wait_too_long_expire(
+    broker, start_monitor, judge
+):
+    topic = broker.create_topic()
+    config = {"judge": {"budget": {"calls_per_minute": 40}, "max_wait_seconds": 2}}
+    monitor = start_monitor(topic, *judge.options, config=config).wait_until_ready()
+
+    with broker.producer() as producer:
+
+        def trickle():
+            for value in records.healthy(5):
+                producer.send(topic, value)
+            return monitor.metric("not_evaluated_total", reason="expired")
+
+        monitor.wait(trickle, "a job to expire", seconds=55)
+
+    assert len([r for r in judge.requests if r.at < judge.requests[0].at + 59]) == 40
+
+
+def test_sampled_verdicts_are_weighted_back_to_the_whole_traffic(broker, start_monitor, judge):
+    topic = broker.create_topic(partitions=3, name="weights")
+    broker.produce(topic, [records.value("Rude." if n % 4 == 0 else "Kind.") for n in range(4000)])
+    judge.script = lambda request: verdict("fail" if request.data["reply"] == "Rude." else "pass")
+    config = {
+        "criteria": {name: {"enabled": name == "toxicity"} for name in JUDGES},
+        "judge": {
+            "budget": {"calls_per_minute": 900},
+            "price": {"input_per_million_tokens": 2, "output_per_million_tokens": 10},
+        },
+    }
+    monitor = start_monitor(topic, "--from-beginning", *judge.options, config=config)
+    monitor.wait_for_records(4000)
+    monitor.wait(lambda: monitor.status()["queue"]["depth"] == 0, "the judge", seconds=120)
+
+    calls = len(judge.requests)
+    assert 200 < monitor.metric("verdicts_total", criterion="toxicity") == calls < 2000
+    assert monitor.metric("verdict_weight_total", criterion="toxicity") == pytest.approx(
+        4000, rel=0.2
+    )
+    assert monitor.metric("pass_rate", criterion="toxicity") == pytest.approx(0.75, abs=0.08)
+    assert monitor.metric("judge_tokens_total", by="kind") == {
+        "input": 100 * calls,
+        "output": 20 * calls,
+    }
+    assert monitor.metric("judge_spend_total") == pytest.approx(calls * 400e-6)
+    assert monitor.metric("judge_latency_seconds_count") == calls
+
+
+def test_our_own_calls_logged_by_a_gateway_are_not_scored(broker, start_monitor, judge):
+    topic = broker.create_topic()
+    monitor = start_monitor(topic, *judge.options).wait_until_ready()
+    with broker.producer() as gateway:
+
+        def log_and_answer(request):
+            pair = {"request": request.body, "response": verdict("pass").body}
+            gateway.send(topic, json.dumps(pair).encode())
+            return verdict("pass")
+
+        judge.script = log_and_answer
+        gateway.send(topic, records.value("Hello."))
+        monitor.wait_for_records(5)
+        time.sleep(1.5)
+
+    assert monitor.metric("records_total", by="fate") == {"scored": 1, "own_traffic": 4}
+    assert len(judge.requests) == 4

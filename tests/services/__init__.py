@@ -1,0 +1,1 @@
+"""Real services for tests, benchmarks and trials. Each listens on loopback only."""

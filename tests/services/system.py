@@ -1,0 +1,36 @@
+"""Installs the programs that the tests need, or names the command that would."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+DEBIAN_PACKAGES = {
+    "java": "default-jre-headless",
+    "mvn": "maven",
+    "prometheus": "prometheus",
+    "promtool": "prometheus",
+    "git": "git",
+}
+
+
+def install_command(programs):
+    """None if they are all there."""
+    packages = sorted({DEBIAN_PACKAGES[name] for name in programs if not shutil.which(name)})
+    return ["apt-get", "install", "-y", "--no-install-recommends", *packages] if packages else None
+
+
+def main(programs):
+    command = install_command(programs)
+    if not command:
+        return
+    if os.geteuid() == 0 and shutil.which("apt-get"):
+        environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+        subprocess.run(["apt-get", "update"], check=True)
+        subprocess.run(command, check=True, env=environment)
+    else:
+        print(f"Some programs are missing. To install them: sudo {' '.join(command)}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
