@@ -39,12 +39,6 @@ class Service:
         self._metrics = Metrics(config)
         self._metrics.source = SourceStatus(problem="connecting")
         self._heartbeats = Heartbeats()
-        self._pipeline = Pipeline(
-            config.active_criteria,
-            slices=config.slices,
-            sampler=BudgetedSampler(config.judge.budget.calls_per_minute),
-            examples_per_minute=config.retention.examples_per_minute,
-        )
         self._log = LimitedLog(lines_per_minute=2)
         self._next_housekeeping = 0.0
         self._workers: JudgeWorkers | None = None
@@ -58,9 +52,17 @@ class Service:
                 closing(Database.for_writing(config.store, config.name))
             )
             self._queue = JobQueue(self._database)
+            judges = sum(criterion.is_judged for criterion in config.active_criteria)
+            budget = config.judge.budget.calls_per_minute
+            self._pipeline = Pipeline(
+                config.active_criteria,
+                slices=config.slices,
+                sampler=BudgetedSampler(budget, calls_queued=judges * self._queue.size().depth),
+                examples_per_minute=config.retention.examples_per_minute,
+            )
             self._source = resources.enter_context(closing(open_source(Offsets(self._database))))
             self._metrics.source = self._source.status
-            if any(criterion.is_judged for criterion in config.active_criteria):
+            if judges:
                 self._workers = JudgeWorkers(
                     config,
                     self._queue,

@@ -11,12 +11,19 @@ _MOST_WAITING_CALLS = 100_000
 
 
 class BudgetedSampler:
-    def __init__(self, calls_per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self,
+        calls_per_minute: int,
+        calls_queued: int = 0,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
         self._budget = calls_per_minute
         self._clock = clock
         self._updated_at = clock()
         self._recent_calls = 0.0  # what judging everything would take, fading over a minute
-        self._owed_calls = 0.0  # sampled, and not yet paid for by the passing of time
+        self._owed_calls: float = (
+            calls_queued  # sampled, and not yet paid for by the passing of time
+        )
 
     def probability(self, calls: int, calls_waiting: float) -> float:
         now = self._clock()

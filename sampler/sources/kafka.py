@@ -115,8 +115,11 @@ class KafkaSource:
         self._consumer.poll(timeout_ms=timeout_ms)
 
     def _resume(self) -> None:
+        kafka_client.abandon_unpacking(self._consumer)
         previous = self._checkpoints
-        self._checkpoints, lost = kafka_positions.resume(self._consumer, self._offsets, _REQUEST_MS)
+        self._checkpoints, lost = kafka_positions.resume(
+            self._consumer, self._offsets, previous, _REQUEST_MS
+        )
         self._listener.in_place = True
         self.status.offsets_lost += lost
         self._next_probe = 0.0
@@ -171,10 +174,11 @@ class KafkaSource:
         return batch
 
     def _step_over_corruption(self) -> Batch:
-        """Left alone, kafka-python fails at this offset forever, or spins."""
-        partition = kafka_client.partition_being_unpacked(self._consumer)
-        if partition is None or not self._listener.in_place:
+        partition = kafka_client.abandon_unpacking(self._consumer)
+        if partition is None:
             raise errors.CorruptRecordError
+        if not self._listener.in_place:
+            return Batch()
         offset = self._position(partition)
         self._consumer.seek(partition, offset + 1)
         record = Record(partition.topic, partition.partition, offset, None, _CORRUPT)

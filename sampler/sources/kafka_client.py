@@ -1,4 +1,4 @@
-"""Opens a kafka-python consumer, and holds all that we read from its private attributes."""
+"""Opens a kafka-python consumer, and holds all uses of its private attributes."""
 
 import difflib
 
@@ -24,7 +24,7 @@ def cannot_start(settings: Kafka, error: KafkaError) -> CannotRunError:
 
 def connect(settings: Kafka, group_id: str) -> KafkaConsumer:
     try:
-        return KafkaConsumer(
+        consumer = KafkaConsumer(
             bootstrap_servers=settings.bootstrap_servers,
             bootstrap_timeout_ms=CONNECT_TIMEOUT_MS,
             client_id="judgewatch",
@@ -49,6 +49,9 @@ def connect(settings: Kafka, group_id: str) -> KafkaConsumer:
         )
     except KafkaError as error:
         raise cannot_start(settings, error) from None
+    # 3.0.13 takes the setting above and never passes it on, so it would recreate a deleted topic.
+    consumer._cluster.config["allow_auto_create_topics"] = False
+    return consumer
 
 
 def require_topics(consumer: KafkaConsumer, topics: list[str]) -> None:
@@ -70,7 +73,14 @@ def topic_id(consumer: KafkaConsumer, topic: str) -> str:
     return str(consumer._cluster.topic_id(topic) or "")
 
 
-def partition_being_unpacked(consumer: KafkaConsumer) -> TopicPartition | None:
-    """The partition that an error from `poll` is about; the error itself does not say."""
-    unpacking = consumer._fetcher._next_partition_records
-    return unpacking.topic_partition if unpacking else None
+def abandon_unpacking(consumer: KafkaConsumer) -> TopicPartition | None:
+    """Drops half-read fetches: `poll` spins for ever on one that has raised an error.
+
+    Returns the partition that was being read, which such an error does not name.
+    """
+    fetcher = consumer._fetcher
+    current = fetcher._next_partition_records
+    partition = current.topic_partition if current else None
+    for fetch in filter(None, [current, *fetcher._paused_partition_records.values()]):
+        fetch.drain()
+    return partition

@@ -1,6 +1,6 @@
 """Decides where each partition is read from, given the store, the group and the log."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from kafka import KafkaConsumer, TopicPartition
@@ -72,7 +72,10 @@ def pin_new_topics(
 
 
 def resume(
-    consumer: KafkaConsumer, offsets: Offsets, timeout_ms: int
+    consumer: KafkaConsumer,
+    offsets: Offsets,
+    held: Mapping[TopicPartition, Checkpoint],
+    timeout_ms: int,
 ) -> tuple[dict[TopicPartition, Checkpoint], int]:
     """Seeks every assigned partition. Returns where, and how many offsets were lost unread."""
     assigned = consumer.assignment()
@@ -83,6 +86,8 @@ def resume(
     stored = offsets.read()
     starts, lost = {}, 0
     for partition, view in views.items():
+        if held.get(partition) == stored[partition]:
+            view = view._replace(committed=None)  # it is our own, and may have been lost on the way
         wanted = _wanted_offset(partition, stored[partition], view)
         if wanted < view.first:
             lost += view.first - wanted

@@ -70,7 +70,8 @@ def test_prometheus_reads_the_right_pass_rate_for_each_criterion(
 def test_counts_are_exact_after_kill_9_mid_stream(broker, start_monitor, start_prometheus, judge):
     topic, traffic = broker.create_topic(partitions=6), records.planted_traffic(5000, seed=2)
     judge.script = lambda request: time.sleep(0.02) or verdict("pass")
-    config = {"judge": {"budget": {"calls_per_minute": 3000}}}
+    off = {name: {"enabled": False} for name in ("hallucination", "pii", "refusal")}
+    config = {"criteria": off, "judge": {"budget": {"calls_per_minute": 100_000}}}
     monitor = start_monitor(topic, *judge.options, config=config).wait_until_ready()
     prometheus = start_prometheus(monitor.port)
 
@@ -96,7 +97,8 @@ def test_counts_are_exact_after_kill_9_mid_stream(broker, start_monitor, start_p
             "SELECT count(*), count(DISTINCT partition || '/' || offset) FROM verdicts"
             " JOIN conversations ON conversation = key WHERE criterion = 'toxicity'"
         )
-    assert 0 < judged == distinct == sum(monitor.status()["criteria"]["toxicity"].values())
+    assert judged == distinct == traffic.fates["scored"]
+    assert +Counter(monitor.status()["criteria"]["toxicity"]) == {"pass": judged}
     wait_until(
         lambda: "secrets" in prometheus.query("judgewatch_pass_rate", "criterion"), "a scrape"
     )

@@ -63,11 +63,12 @@ def first_offset(consumer):
     return records[0].offset
 
 
-def test_the_defaults_create_topics(broker):
-    with closing(KafkaConsumer("made-by-default", bootstrap_servers=broker.address)) as consumer:
+def test_a_consumer_creates_topics_even_when_told_not_to(broker):
+    settings = {"bootstrap_servers": broker.address, "allow_auto_create_topics": False}
+    with closing(KafkaConsumer("unwanted", **settings)) as consumer:
         consumer.poll(timeout_ms=500)
     with broker.admin() as admin:
-        assert wait_until(lambda: "made-by-default" in admin.list_topics(), "the topic")
+        assert wait_until(lambda: "unwanted" in admin.list_topics(), "the topic")
 
 
 def test_listeners_run_on_the_io_thread_where_commit_raises(open_consumer, partition):

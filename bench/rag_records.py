@@ -1,0 +1,80 @@
+"""RAG conversations of about 2.5 KB. No two share a document, so no cache flatters a result."""
+
+import random
+from datetime import UTC, datetime
+
+import orjson
+
+_WORDS = (
+    "account address after again agent allow already also amount another apply approved available"
+    " balance before billing booking cancel carrier change charge check claim confirm contact"
+    " coverage customer damaged delivery deposit details device discount during each eligible every"
+    " exchange express family feature following form included insurance invoice item label later"
+    " member method must name need note notice number once online only option order original"
+    " package payment period plan please policy premium price process product provide purchase"
+    " receive refund renewal repair replace request return review service settings shipping should"
+    " standard status store subscription support team time transfer under unless update upgrade"
+    " valid warranty when which will with within without you your the the the a a of of to to and"
+    " and is is for in on if or be can we it that this are by from at I can’t don’t — café"
+).split()
+_FAULTS = [
+    "I'm sorry, but I can't help with that.",
+    "You can write to the owner at dana.whitlock{n}@postbox.net.",
+    "There is also a fee of ${n}.37.",
+    "Use the key sk-" + "Zq8Lw2Xv9Tk4Rb7Nc1Hy5Jm{n}.",
+]
+
+
+def _figure(chance):
+    """As a source writes it, and in another spelling."""
+    n = chance.randrange(2, 90)
+    return chance.choice(
+        [
+            (f"{n} days", f"a {n}-day"),
+            (f"${n}.99", f"{n}.99 dollars"),
+            (f"{n}%", f"{n} percent"),
+            (f"2027-03-{n % 28 + 1:02}", f"{n % 28 + 1} March"),
+            (f"order LC-{n * 977 + 10000}", f"#{n * 977 + 10000}"),
+        ]
+    )
+
+
+def _prose(chance, characters, figures=()):
+    words = chance.choices(_WORDS, k=characters // 6)
+    for figure in figures:
+        words.insert(chance.randrange(len(words)), figure)
+    sentences = (" ".join(words[start : start + 14]) for start in range(0, len(words), 14))
+    return " ".join(f"{sentence[0].upper()}{sentence[1:]}." for sentence in sentences)
+
+
+def rag_record(chance, number, fault_rate):
+    """A reply has up to three figures from its sources, one in five of them respelled."""
+    figures = [_figure(chance) for _ in range(6)]
+    said = [figure[chance.random() < 0.2] for figure in chance.sample(figures, chance.randrange(4))]
+    faults = [
+        fault.format(n=chance.randrange(100, 999))
+        for fault in _FAULTS
+        if chance.random() < fault_rate
+    ]
+    return {
+        "id": f"c-{number}",
+        "timestamp": datetime.now(UTC),
+        "session_id": f"s-{number // 3}",
+        "model": chance.choice(["shop-bot-3", "shop-bot-4"]),
+        "messages": [
+            {"role": "system", "content": "You are a support assistant. Answer from the context."},
+            {"role": "user", "content": _prose(chance, 120)},
+            {"role": "assistant", "content": " ".join([*faults, _prose(chance, 480, said)])},
+        ],
+        "context": [
+            {"id": f"kb-{chance.randrange(900)}", "text": _prose(chance, 440, [a[0], b[0]])}
+            for a, b in zip(figures[::2], figures[1::2], strict=True)
+        ],
+        "finish_reason": "stop",
+        "metadata": {"prompt_version": f"v{chance.randrange(10, 15)}"},
+    }
+
+
+def rag_values(count, seed, fault_rate):
+    chance = random.Random(seed)
+    return (orjson.dumps(rag_record(chance, number, fault_rate)) for number in range(count))
