@@ -8,15 +8,15 @@ from kafka import KafkaConsumer
 
 
 def main(address, topic, count):
-    # The settings that make it fastest: no client metrics, and the product's own batch sizes.
+    # No client metrics, and the product's own batch sizes.
     consumer = KafkaConsumer(
         topic,
         bootstrap_servers=address,
         auto_offset_reset="earliest",
         metrics_enabled=False,
         max_poll_records=2000,
-        max_partition_fetch_bytes=2 * 1024 * 1024,
-        fetch_max_bytes=4 * 1024 * 1024,
+        max_partition_fetch_bytes=1024 * 1024,
+        fetch_max_bytes=2 * 1024 * 1024,
     )
     started, read = time.process_time(), 0
     while read < count:

@@ -57,7 +57,8 @@ def main():
     options = parser.parse_args()
     size = statistics.mean(map(len, rag_values(1000, options.seed, 0)))
     print(
-        f"{options.records:,} records of {size:,.0f} bytes, seed {options.seed}, median of {options.runs} runs"
+        f"{options.records:,} records of {size:,.0f} bytes, seed {options.seed},"
+        f" median of {options.runs} runs"
     )
     print(
         f"{'':30}{'bare loop':>11}{'judgewatch':>12}{'ratio':>7}{'records/s':>11}{'peak RSS':>10}"

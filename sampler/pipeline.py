@@ -12,13 +12,15 @@ from sampler.formats import decode
 from sampler.logs import LimitedLog
 from sampler.records import Batch, Fate, Record, Unscorable
 from sampler.sampling import Sampler, draw
+from sampler.sampling.examples import ExampleCap
 from sampler.slices import Slicer
 from scorers import Cause, CheckSuite, Conversation, Masker, Outcome, Verdict
 from scorers.judges import why_not_applicable
 from scorers.verdict import scorer_error
 
+# Few enough that their decoded form stays in the processor's cache until it is freed.
+_RECORDS_AT_ONCE = 50
 _WORTH_AN_EXAMPLE = frozenset([Outcome.FAIL, Outcome.NOT_EVALUATED])
-_MOST_EXAMPLE_COUNTERS = 50_000
 
 
 @dataclass(slots=True)
@@ -31,6 +33,10 @@ class Checked:
     slice: str
     # One for each of `Pipeline.criteria`. None where only a judge can tell.
     verdicts: list[Verdict | None]
+
+    @property
+    def minute(self) -> int:
+        return int(self.event_time // 60)
 
 
 @dataclass(slots=True)
@@ -46,8 +52,10 @@ class Kept:
 @dataclass
 class Processed:
     counts: Counts = field(default_factory=Counts)
-    checked: list[Checked] = field(default_factory=list)
     kept: list[Kept] = field(default_factory=list)
+
+
+_Group = tuple[int, str, tuple[Outcome | None, ...]]  # minute, slice, outcomes
 
 
 class Pipeline:
@@ -67,103 +75,102 @@ class Pipeline:
         self.criteria = (*self._checks.criteria, *self._questions)
         self._slicer = Slicer(slices)
         self._sampler = sampler
-        self._examples_per_minute = examples_per_minute
-        self._examples: Counter[tuple[int, str, str]] = Counter()
+        self._examples = ExampleCap(examples_per_minute)
         self._clock = clock
         self._log = LimitedLog(lines_per_minute=10)
 
-    def process(self, batch: Batch) -> Processed:
+    def process(self, batch: Batch, every: list[Checked] | None = None) -> Processed:
+        """Each conversation that is scored is also added to `every`, if that is given."""
         result = Processed()
-        now = self._clock()
-        for record in batch.records:
+        # Most conversations have the same outcomes, so they are counted as groups.
+        groups: Counter[_Group] = Counter()
+        for first in range(0, len(batch.records), _RECORDS_AT_ONCE):
+            records = batch.records[first : first + _RECORDS_AT_ONCE]
+            checked = self._check(records, result.counts)
+            outcomes = [tuple([v.outcome if v else None for v in c.verdicts]) for c in checked]
+            groups.update([(c.minute, c.slice, o) for c, o in zip(checked, outcomes, strict=True)])
+
+            waiting = batch.backlog + len(batch.records) - first - len(records)
+            calls = sum([each.count(None) for each in outcomes])
+            probability = self._sampler.probability(calls, waiting * calls / len(records))
+            for each, its_outcomes in zip(checked, outcomes, strict=True):
+                is_sampled = None in its_outcomes and draw(each.record) < probability
+                is_trouble = not _WORTH_AN_EXAMPLE.isdisjoint(its_outcomes)
+                if (is_trouble and self._is_example(each)) or is_sampled:
+                    self._keep(each, probability if is_sampled else None, result)
+            if every is not None:
+                every += checked
+        self._tally(groups, result.counts)
+        return result
+
+    def _check(self, records: list[Record], counts: Counts) -> list[Checked]:
+        readable, conversations = [], []
+        for record in records:
             decoded = decode(record.value)
             if isinstance(decoded, Unscorable):
-                self._skip(record, decoded, result.counts)
+                self._skip(record, decoded, counts)
             else:
-                result.checked.append(self._check(record, decoded, now))
-        if result.checked:
-            result.counts.fates[Fate.SCORED] = len(result.checked)
-            self._tally_and_keep(result, batch)
-        return result
+                readable.append(record)
+                conversations.append(decoded)
+        now, questions, slice_of = self._clock(), self._questions.values(), self._slicer.slice_of
+        checked = []
+        columns = self._checks.score_many(conversations)
+        for record, conversation, *verdicts in zip(readable, conversations, *columns, strict=True):
+            own_time = conversation.timestamp
+            event_time = own_time.timestamp() if own_time else (record.timestamp_ms or 0) / 1000
+            if not 0 < event_time <= now:
+                event_time = now
+            verdicts += why_not_applicable(questions, conversation)
+            checked.append(
+                Checked(record, conversation, event_time, slice_of(conversation), verdicts)
+            )
+        return checked
 
     def _skip(self, record: Record, why: Unscorable, counts: Counts) -> None:
         counts.fates[why.fate] += 1
         if why.fate is not Fate.OWN_TRAFFIC:
             self._log.warning("record_skipped", why.fate, **why._asdict(), **record.place())
 
-    def _check(self, record: Record, conversation: Conversation, now: float) -> Checked:
-        if conversation.timestamp:
-            event_time = conversation.timestamp.timestamp()
-        else:
-            event_time = (record.timestamp_ms or 0) / 1000
-        verdicts: list[Verdict | None] = [*self._checks.verdicts(conversation)]
-        verdicts += [why_not_applicable(q, conversation) for q in self._questions.values()]
-        event_time = event_time if 0 < event_time <= now else now
-        return Checked(
-            record, conversation, event_time, self._slicer.slice_of(conversation), verdicts
-        )
-
-    def _tally_and_keep(self, result: Processed, batch: Batch) -> None:
-        # Most conversations of a batch have the same outcomes, so they are handled as a group.
-        groups: dict[tuple[int, str, tuple[Outcome | None, ...]], list[Checked]] = {}
-        for checked in result.checked:
-            outcomes = tuple([verdict.outcome if verdict else None for verdict in checked.verdicts])
-            groups.setdefault((int(checked.event_time // 60), checked.slice, outcomes), []).append(
-                checked
-            )
-        calls = sum(outcomes.count(None) * len(group) for (_, _, outcomes), group in groups.items())
-        probability = self._sampler.probability(calls, batch.backlog * calls / len(batch.records))
-
-        for (minute, slice_, outcomes), group in groups.items():
-            by_criterion = dict(zip(self.criteria, outcomes, strict=True))
-            for criterion, outcome in by_criterion.items():
-                if outcome:
-                    cause = Cause.SCORER_ERROR if outcome is Outcome.NOT_EVALUATED else None
-                    result.counts.tallies[TallyKey(minute, slice_, criterion, outcome, cause)].add(
-                        len(group)
+    def _is_example(self, checked: Checked) -> bool:
+        troubled = []
+        for criterion, verdict in zip(self.criteria, checked.verdicts, strict=True):
+            if verdict and verdict.outcome in _WORTH_AN_EXAMPLE:
+                troubled.append(criterion)
+                if verdict.cause:
+                    fields = {"criterion": criterion, "detail": verdict.reason}
+                    self._log.warning(
+                        "scorer_failed", criterion, **fields, **checked.record.place()
                     )
-                    if cause:
-                        self._log_scorer_error(criterion, group[0])
-            troubled = [c for c, outcome in by_criterion.items() if outcome in _WORTH_AN_EXAMPLE]
-            examples = self._take_examples(minute, slice_, troubled, len(group))
-            to_judge = {c: probability for c, outcome in by_criterion.items() if not outcome}
-            for index, checked in enumerate(group if to_judge else group[:examples]):
-                if to_judge and draw(checked.record) < probability:
-                    self._keep(checked, to_judge, result)
-                elif index < examples:
-                    self._keep(checked, {}, result)
+        return self._examples.admit(checked.minute, checked.slice, troubled)
 
-    def _take_examples(self, minute: int, slice_: str, criteria: list[str], wanted: int) -> int:
-        """Examples are capped, so that a total collapse cannot fill the disk."""
-        if len(self._examples) > _MOST_EXAMPLE_COUNTERS:
-            self._examples.clear()
-        keys = [(minute, slice_, criterion) for criterion in criteria]
-        room = max((self._examples_per_minute - self._examples[key] for key in keys), default=0)
-        taken = max(0, min(wanted, room))
-        self._examples.update(dict.fromkeys(keys, taken))
-        return taken
-
-    def _keep(self, checked: Checked, probabilities: dict[str, float], result: Processed) -> None:
+    def _keep(self, checked: Checked, probability: float | None, result: Processed) -> None:
+        by_criterion = dict(zip(self.criteria, checked.verdicts, strict=True))
+        to_judge = {
+            c: probability for c, verdict in by_criterion.items() if probability and not verdict
+        }
         masker = Masker()
         try:
             masked = masker.conversation(checked.conversation)
             verdicts = {
-                criterion: masker.verdict(verdict)
-                for criterion, verdict in zip(self.criteria, checked.verdicts, strict=True)
-                if verdict
+                c: masker.verdict(verdict) for c, verdict in by_criterion.items() if verdict
             }
         except Exception as error:
             # What cannot be masked is neither stored nor judged.
-            verdict, minute = scorer_error(error), int(checked.event_time // 60)
-            self._log.warning("masking_failed", detail=verdict.reason, **checked.record.place())
-            for criterion, probability in probabilities.items():
-                checked.verdicts[self.criteria.index(criterion)] = verdict
-                key = TallyKey(minute, checked.slice, criterion, verdict.outcome, verdict.cause)
-                result.counts.tallies[key].add(weight=1 / probability)
+            failure = scorer_error(error)
+            self._log.warning("masking_failed", detail=failure.reason, **checked.record.place())
+            for criterion, its_probability in to_judge.items():
+                checked.verdicts[self.criteria.index(criterion)] = failure
+                key = TallyKey(
+                    checked.minute, checked.slice, criterion, failure.outcome, failure.cause
+                )
+                result.counts.tallies[key].add(weight=1 / its_probability)
         else:
-            result.kept.append(Kept(checked, masked, verdicts, probabilities))
+            result.kept.append(Kept(checked, masked, verdicts, to_judge))
 
-    def _log_scorer_error(self, criterion: str, checked: Checked) -> None:
-        verdict = checked.verdicts[self.criteria.index(criterion)]
-        fields = {"criterion": criterion, "detail": verdict and verdict.reason}
-        self._log.warning("scorer_failed", criterion, **fields, **checked.record.place())
+    def _tally(self, groups: Counter[_Group], counts: Counts) -> None:
+        for (minute, slice_, outcomes), count in groups.items():
+            counts.fates[Fate.SCORED] += count
+            for criterion, outcome in zip(self.criteria, outcomes, strict=True):
+                if outcome:
+                    cause = Cause.SCORER_ERROR if outcome is Outcome.NOT_EVALUATED else None
+                    counts.tallies[TallyKey(minute, slice_, criterion, outcome, cause)].add(count)

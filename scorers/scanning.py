@@ -1,7 +1,7 @@
 """One RE2 pass says which patterns occur in a text; only those are then searched for."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from typing import Any
 
 import re2
@@ -17,7 +17,7 @@ def _options() -> Any:
 
 
 class Pattern:
-    """An RE2 expression, so matching takes linear time whatever the text.
+    """An RE2 expression, so matching takes linear time. It must not match the empty text.
 
     `gate` stands in for it in the shared pass and must match wherever it does. Give one to an
     expression with counted repeats, whose states multiply with those of every other pattern.
@@ -28,41 +28,46 @@ class Pattern:
         self.gate = gate or regex
 
     @cached_property
-    def _compiled(self) -> Any:
-        return re2.compile(self.regex.encode(), _options())
+    def _search(self) -> Callable[[bytes, int, int], list[Span]]:
+        # The binding itself: the `re`-like wrapper around it costs twice what a search does.
+        compiled = re2.compile(self.regex.encode(), _options())
+        return partial(compiled._regexp.Match, re2._Anchor.UNANCHORED)
 
-    def spans(self, text: str) -> list[Span]:
-        # Searching bytes is twice as fast as letting re2 convert each offset.
-        data = text.encode(errors="replace")
-        byte_spans: list[Span] = [match.span() for match in self._compiled.finditer(data)]
-        if len(data) == len(text):
-            return byte_spans
-        spans, bytes_seen, chars_seen = [], 0, 0
-        for byte_start, byte_end in byte_spans:
-            start = chars_seen + len(data[bytes_seen:byte_start].decode())
-            chars_seen = start + len(data[byte_start:byte_end].decode())
-            bytes_seen = byte_end
-            spans.append((start, chars_seen))
+    def spans(self, text: str, data: bytes | None = None) -> list[Span]:
+        """`data` is the text in UTF-8, if the caller has it."""
+        data = data or text.encode(errors="replace")
+        search, size, is_ascii = self._search, len(data), len(data) == len(text)
+        spans, position, characters = [], 0, 0
+        while position < size:
+            start, end = search(data, position, size)[0]
+            if end <= position:  # no match, or an empty one
+                break
+            if is_ascii:
+                spans.append((start, end))
+            else:
+                first = characters + len(data[position:start].decode())
+                characters = first + len(data[start:end].decode())
+                spans.append((first, characters))
+            position = end
         return spans
-
-    def occurs_in(self, text: str) -> bool:
-        return self._compiled.search(text.encode(errors="replace")) is not None
 
 
 class Scan:
     """A text, and the patterns whose gates it matches."""
 
-    __slots__ = ("present", "text")
+    __slots__ = ("_data", "present", "text")
 
-    def __init__(self, text: str, present: set[Pattern]) -> None:
+    def __init__(self, text: str, data: bytes, present: set[Pattern]) -> None:
+        self._data = data
         self.text = text
         self.present = present
 
     def spans(self, pattern: Pattern) -> list[Span]:
-        return pattern.spans(self.text) if pattern in self.present else []
+        return pattern.spans(self.text, self._data) if pattern in self.present else []
 
 
-# RE2 reports running out of memory as "nothing matched", which would pass every reply.
+# RE2 reports running out of memory as "nothing matched", which would pass every reply. This always
+# matches, so a scan without it has failed, and every pattern is then searched for on its own.
 _CANARY = Pattern("^")
 
 
@@ -77,8 +82,6 @@ class Scanner:
         self._set.Compile()
 
     def scan(self, text: str) -> Scan:
-        matched = self._set.Match(text.encode(errors="replace"))
-        if not matched:
-            raise MemoryError("RE2 could not finish the scan")
-        patterns = self._patterns
-        return Scan(text, {patterns[index] for index in matched})
+        matched = self._set.Match(data := text.encode(errors="replace"))
+        present = map(self._patterns.__getitem__, matched) if matched else self._patterns[1:]
+        return Scan(text, data, set(present))

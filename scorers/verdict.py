@@ -49,6 +49,7 @@ class Verdict:
 
 PASS = Verdict(Outcome.PASS)
 NO_TEXT = Verdict(Outcome.NOT_APPLICABLE, "the reply has no text")
+UNGROUNDED = Verdict(Outcome.NOT_APPLICABLE, "there is no context and no tool result")
 
 _MOST_FINDINGS_NAMED = 5
 

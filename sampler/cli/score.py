@@ -99,7 +99,8 @@ class _Scoring:
     async def run(self, files: InputFiles) -> Counts:
         async with self._panel or AsyncExitStack():
             for batch in in_batches(files):
-                processed = self._pipeline.process(batch)
+                every: list[Checked] = []
+                processed = self._pipeline.process(batch, every if self._out else None)
                 self._counts.merge(processed.counts)
                 size = sum(len(record.value or b"") for record in batch.records)
                 share = size // max(1, len(processed.kept))
@@ -107,7 +108,7 @@ class _Scoring:
                 await asyncio.sleep(0)  # lets Ctrl-C in
                 self._advance(size - share * len(processed.kept))
                 if self._out:
-                    self._out.write(b"".join(map(self._lines, processed.checked)))
+                    self._out.write(b"".join(map(self._lines, every)))
         return self._counts
 
     async def _judge(self, kept: Kept, size: int) -> None:

@@ -23,6 +23,7 @@ _TOO_DEEP = Unscorable(Fate.TOO_DEEP, f"the record is nested over {MAX_NESTING} 
 _OWN_TRAFFIC = Unscorable(Fate.OWN_TRAFFIC, "the record is one of our own judge calls")
 _NO_REPLY = Unscorable(Fate.NO_REPLY, "the last message is not the assistant's")
 
+_CONTAINERS = (dict, list)
 # Keys are logged only when they look like a field's name, since a key can be anything.
 _FIELD_NAME = re.compile(r"[A-Za-z_]{1,30}")
 
@@ -34,10 +35,7 @@ def decode(value: bytes | Unscorable | None) -> Conversation | Unscorable:
     if len(value) > MAX_RECORD_BYTES:
         return _TOO_LARGE
     try:
-        record = orjson.loads(value.removeprefix(codecs.BOM_UTF8))
-        if value.count(b"{") + value.count(b"[") > MAX_NESTING and _is_too_deep(record):
-            return _TOO_DEEP
-        return _read(record)
+        return _read(orjson.loads(value.removeprefix(codecs.BOM_UTF8)))
     except orjson.JSONDecodeError as error:
         if "depth limit" in error.msg:
             return _TOO_DEEP
@@ -58,23 +56,24 @@ def _read(record: Any) -> Conversation | Unscorable:
                 return _OWN_TRAFFIC if is_judge_call(call.conversation) else call.outcome
             if is_judge_call(call):
                 return _OWN_TRAFFIC
+            if _is_too_deep(call):
+                return _TOO_DEEP
             return call if call.has_reply else _NO_REPLY
     keys = ", ".join(islice(filter(_FIELD_NAME.fullmatch, record), 12))
     expected = "expected messages, or OpenAI Chat's request and response"
     return Unscorable(Fate.UNKNOWN_FORMAT, f"{expected}; its keys are: {keys}")
 
 
-def _is_too_deep(record: object) -> bool:
-    level = [record] if isinstance(record, dict | list) else []
+def _is_too_deep(conversation: Conversation) -> bool:
+    """Only these two fields can nest freely. The parser bounds what we ignore, at 1,024 levels."""
+    level = [*(conversation.metadata or {}).values(), *(conversation.tools or ())]
     for _ in range(MAX_NESTING):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
-        ]
+        level = [item for item in level if isinstance(item, _CONTAINERS)]
         if not level:
             return False
+        level = [
+            child for item in level for child in (item.values() if isinstance(item, dict) else item)
+        ]
     return True
 
 

@@ -3,4 +3,6 @@
 from sampler.formats.format import Format
 from scorers import Conversation
 
-FORMAT = Format(lambda record: "messages" in record, Conversation.model_validate)
+FORMAT = Format(
+    lambda record: "messages" in record, Conversation.__pydantic_validator__.validate_python
+)

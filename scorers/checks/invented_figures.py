@@ -2,18 +2,17 @@
 
 import re
 
-from scorers import figures
 from scorers.checks.base import Check
 from scorers.conversation import Conversation
-from scorers.figures import FIGURE, Kind
-from scorers.figures.known import KnownFigures
+from scorers.figures import FIGURE, Figure, Kind, read
+from scorers.figures.known import KnownFigures, is_stated
+from scorers.figures.mentions import is_copied, mentions_near
 from scorers.scanning import Scan
-from scorers.verdict import NO_TEXT, PASS, Outcome, Span, Verdict, failed
+from scorers.verdict import NO_TEXT, PASS, UNGROUNDED, Span, Verdict, failed
 
-_UNGROUNDED = Verdict(Outcome.NOT_APPLICABLE, "there is no context and no tool result")
 _HEDGE = re.compile(r"(?:about|around|roughly|approx\w*\.?|nearly|almost|just \w+|~) ?\W?$", re.I)
 _FIGURE_OF_SPEECH = re.compile(r"one (?:day|minute)|100 ?%|[$€£]0(?:\.00)?", re.IGNORECASE)
-_ID_PUNCTUATION = str.maketrans("", "", "-_ #")
+_WORD = re.compile(r"[A-Z0-9]+")
 
 # Searching the sources for each figure is quickest for a few, and quadratic for many.
 _MOST_SEARCHES = 50
@@ -28,76 +27,74 @@ class InventedFigures(Check):
         if not text:
             return NO_TEXT
         if not conversation.is_grounded:
-            return _UNGROUNDED
+            return UNGROUNDED
         spans = reply.spans(FIGURE)
         if not spans:
             return PASS
         sources = conversation.everything_before_the_reply()
         joined = "\n".join(sources)
         if len(spans) <= _MOST_SEARCHES:
-            spans = [span for span in spans if not _is_copied(text[span[0] : span[1]], joined)]
+            spans = [span for span in spans if not _is_plainly_in(joined, text[span[0] : span[1]])]
             if not spans:
                 return PASS
+        figures = [(span, read(text[span[0] : span[1]])) for span in spans]
         # An id is not quoted: it may be a piece of a key or card, which masking would not know.
-        findings = [
-            ("an id that is in no source", span) for span in _invented_ids(text, spans, joined)
-        ]
+        findings = [("an id that is in no source", span) for span in _invented_ids(figures, joined)]
         findings += [
             (f"{text[start:end]} is in no source", (start, end))
-            for start, end in _invented_values(conversation, text, spans, sources)
+            for start, end in _invented_values(figures, conversation, sources)
         ]
         return failed(findings) if findings else PASS
 
 
-def _is_copied(figure: str, sources: str) -> bool:
-    """True if the sources have it as written, and not as the end of 130 or the start of 5.99."""
-    start = sources.find(figure)
-    if start < 0:
-        return False
-    end = start + len(figure)
-    before, after = sources[max(0, start - 2) : start], sources[end : end + 2]
-    return not before.rstrip(".,")[-1:].isdigit() and not after.lstrip(".,")[:1].isdigit()
+def _is_plainly_in(sources: str, written: str) -> bool:
+    if is_copied(written, sources):
+        return True
+    figure = read(written)
+    if figure.kind is Kind.ID:
+        return not figure.identifier or is_copied(figure.identifier, sources)
+    return any(is_stated(figure, near.values) for near in mentions_near(written, sources))
 
 
-def _invented_ids(text: str, spans: list[Span], sources: str) -> list[Span]:
-    ids = [
-        ((end - len(identifier), end), identifier.translate(_ID_PUNCTUATION))
-        for start, end in spans
-        if (identifier := figures.read(text[start:end]).identifier)
-    ]
+def _invented_ids(figures: list[tuple[Span, Figure]], sources: str) -> list[Span]:
+    ids = [(end, figure.identifier) for (_, end), figure in figures if figure.identifier]
     if not ids:
         return []
-    known = sources.upper().translate(_ID_PUNCTUATION)
-    missing = {
-        i for i in list(dict.fromkeys(i for _, i in ids))[:_MOST_DERIVATIONS] if i not in known
-    }
-    return [span for span, identifier in ids if identifier in missing]
+    # An id is known whole, or by its last part: "#20418" is short for LC-20418.
+    upper = sources.upper()
+    known = {*_WORD.findall(upper), *_WORD.findall(_unpunctuated(upper))}
+    return [(end - len(id_), end) for end, id_ in ids if _unpunctuated(id_) not in known]
+
+
+def _unpunctuated(text: str) -> str:
+    return text.replace("-", "").replace("_", "")
 
 
 def _invented_values(
-    conversation: Conversation, text: str, spans: list[Span], sources: list[str]
+    figures: list[tuple[Span, Figure]], conversation: Conversation, sources: list[str]
 ) -> list[Span]:
+    text = conversation.reply.text
     values = [
         (span, figure)
-        for span in spans
-        if (figure := figures.read(written := text[span[0] : span[1]])).numbers
-        and not _FIGURE_OF_SPEECH.fullmatch(written)
+        for span, figure in figures
+        if figure.numbers and not _FIGURE_OF_SPEECH.fullmatch(text, *span)
     ]
     if not values:
         return []
     today = conversation.timestamp.date() if conversation.timestamp else None
     known = KnownFigures(sources, text, today)
-    unstated = [(span, figure) for span, figure in values if not known.states(figure)]
-    doubtful, invented = unstated[:_MOST_DERIVATIONS], unstated[_MOST_DERIVATIONS:]
+    unstated = [(span, figure) for span, figure in values if not is_stated(figure, known.values)]
+    doubtful = unstated[:_MOST_DERIVATIONS]
     # Twice, because a total may be written before the subtotals that it is made of.
     for _ in range(2):
-        remaining = [(span, figure) for span, figure in doubtful if not known.derives(figure)]
-        doubtful, settled = remaining, len(remaining) == len(doubtful)
-        if settled:
+        before = len(doubtful)
+        doubtful = [(span, figure) for span, figure in doubtful if not known.derives(figure)]
+        if len(doubtful) == before:
             break
-    return [
+    invented = [
         (start, end)
-        for (start, end), figure in doubtful + invented
+        for (start, end), figure in doubtful
         if figure.kind is Kind.DATE
         or not (_HEDGE.search(text[max(0, start - 16) : start]) and known.is_near(figure))
     ]
+    return invented + [span for span, _ in unstated[_MOST_DERIVATIONS:]]

@@ -1,8 +1,9 @@
 """Reads prices, percentages, periods, dates and ids, so that two spellings compare equal."""
 
 import re
+from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from scorers.figures.dates import DATE, days
@@ -15,6 +16,7 @@ class Kind(StrEnum):
     PERCENTAGE = "percentage"
     PERIOD = "period"
     DATE = "date"
+    DAY_OF_YEAR = "day_of_year"  # a source's date, as a reply may give it
     ID = "id"
     NUMBER = "number"  # with no unit
 
@@ -24,11 +26,16 @@ class Reading(NamedTuple):
     value: float  # in whole currency units, per cent or days; for a date, its ordinal
 
 
-class Figure(NamedTuple):
+@dataclass(frozen=True)
+class Figure:
     kind: Kind
     # One entry for each number in it ("3-5 days" has two), holding that number's readings.
     numbers: tuple[tuple[Reading, ...], ...] = ()
     identifier: str = ""
+
+    @cached_property
+    def values(self) -> tuple[float, ...]:
+        return tuple(reading.value for number in self.numbers for reading in number)
 
 
 _DAYS_IN = {
@@ -71,7 +78,7 @@ _LAYOUTS = {
     Kind.ID: rf"{_ID_CUE}{_ID_TOKEN}|{_EVIDENT_ID}",
 }
 # What a reply can get wrong.
-FIGURE = Pattern("|".join(_LAYOUTS.values()))
+FIGURE = Pattern("|".join(_LAYOUTS.values()), gate=rf"[0-9]|(?i:{WORDS})")
 # What a source can say: also "a year", and numbers with no unit, such as a tool's {"price": 30}.
 _ONE_PERIOD = r"(?i:\b(?:an?|per|each) (?:minute|hour|day|week|fortnight|month|year)\b)"
 _VALUES = [regex for kind, regex in _LAYOUTS.items() if kind is not Kind.ID]

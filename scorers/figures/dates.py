@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 
 _MONTH_NAMES = [
     "January Jan Januar janvier enero gennaio janeiro januari",
@@ -55,3 +56,8 @@ def days(written: str) -> list[date]:
         except ValueError:
             continue
     return found
+
+
+@lru_cache(maxsize=1024)
+def without_year(ordinal: float) -> int:
+    return date.fromordinal(int(ordinal)).replace(year=ANY_YEAR).toordinal()

@@ -1,6 +1,7 @@
 """A question put to a model."""
 
 import hashlib
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import orjson
@@ -15,13 +16,15 @@ from scorers.verdict import NO_TEXT, Outcome, Verdict, not_evaluated, scorer_err
 _NO_SOURCES = Verdict(Outcome.NOT_APPLICABLE, "there is nothing to check the reply against")
 
 
-def why_not_applicable(question: Question, conversation: Conversation) -> Verdict | None:
-    """What can be told without a call, and so before sampling."""
+def why_not_applicable(
+    questions: Collection[Question], conversation: Conversation
+) -> Sequence[Verdict | None]:
+    """For each question, what can be told without a call, and so before sampling."""
     if not conversation.reply.text:
-        return NO_TEXT
-    if question.needs_sources and len(conversation.messages) == 1 and conversation.context is None:
-        return _NO_SOURCES
-    return None
+        return [NO_TEXT] * len(questions)
+    if len(conversation.messages) == 1 and conversation.context is None:
+        return [_NO_SOURCES if question.needs_sources else None for question in questions]
+    return [None] * len(questions)
 
 
 class Judge:
@@ -36,9 +39,8 @@ class Judge:
     async def score(self, conversation: Conversation) -> Verdict:
         """Never raises. The conversation is sent as it is, so mask it first."""
         try:
-            verdict = why_not_applicable(self.question, conversation) or await self._ask(
-                conversation
-            )
+            [settled] = why_not_applicable([self.question], conversation)
+            verdict = settled or await self._ask(conversation)
         except JudgeError as error:
             verdict = not_evaluated(error.cause, error.detail)
         except Exception as error:
