@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+export JUDGE_URL JUDGE_MODEL
+
 .PHONY: install demo test lint test-judge kafka bench
 
 install: .venv/installed

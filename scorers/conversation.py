@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 import orjson
 from pydantic import (
+    AliasChoices,
     AwareDatetime,
     BaseModel,
     BeforeValidator,
@@ -70,13 +71,13 @@ class _Model(BaseModel):
 
 class Function(_Model):
     name: str
-    arguments: Arguments = "{}"
+    arguments: Arguments = Field(default="{}", validation_alias=AliasChoices("arguments", "input"))
 
 
 class ToolCall(_Model):
     id: Identifier | None = None
-    type: str = "function"
-    function: Function
+    type: str = "function"  # or "custom", whose arguments are free text
+    function: Function = Field(validation_alias=AliasChoices("function", "custom"))
 
 
 class Message(_Model):

@@ -21,13 +21,20 @@ class _Request(BaseModel):
     safety_identifier: Identifier | None = None
 
 
-class _Reply(Message):
-    role: Annotated[Any, BeforeValidator(lambda _: "assistant")] = "assistant"
+def _as_reply(message: object) -> object:
+    if not isinstance(message, dict):
+        return message
+    reply = message | {"role": "assistant"}
+    if not reply.get("content") and isinstance(audio := reply.get("audio"), dict):
+        reply["content"] = audio.get("transcript")
+    if not reply.get("tool_calls") and reply.get("function_call"):  # the deprecated form
+        reply["tool_calls"] = [{"function": reply["function_call"]}]
+    return reply
 
 
 class _Choice(BaseModel):
     index: int = 0
-    message: _Reply
+    message: Annotated[Message, BeforeValidator(_as_reply)]
     finish_reason: str | None = None
 
 

@@ -85,8 +85,8 @@ def _values(buffer: bytes, stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
     def cut(end: int) -> Iterator[tuple[int, bytes]]:
         nonlocal line, start
         text, start = buffer[start:end], end
-        if value := text.lstrip(b", \t\r\n"):
-            yield line + text.count(b"\n", 0, len(text) - len(value)), value
+        if value := text.strip(b", \t\r\n"):
+            yield line + text.count(b"\n", 0, text.index(value[:1])), value
         line += text.count(b"\n")
 
     while True:

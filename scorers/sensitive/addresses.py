@@ -4,7 +4,7 @@ import ipaddress
 import re
 
 from scorers.scanning import Pattern
-from scorers.sensitive.found import Detector, Found, is_inside_token, words_before
+from scorers.sensitive.found import UNCONFIRMED, Detector, Found, is_inside_token, words_before
 
 _ROLE = re.compile(
     r"(?:\w+[._-])?"
@@ -46,11 +46,11 @@ _WELL_KNOWN = (
     "8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9 208.67.222.222 208.67.220.220 1.2.3.4"
     " 2001:4860:4860::8888 2001:4860:4860::8844 2606:4700:4700::1111"
 ).split()
-_NUMBERING = re.compile(
-    r"\b(?:v|ver|versions?|release|build|firmware|update[ds]?|upgraded?|driver|patch|section"
-    r"|clause|chapter|paragraph|oid)\b\W*(?:(?:is|to|from|number) \W*)?$|(?:==|§ ?)$"
+_NUMBERING_OR_NETWORK = re.compile(
+    r"(?P<numbering>\b(?:v|ver|versions?|release|build|firmware|updated?|upgraded?|driver|patch"
+    r"|section|clause|chapter|paragraph|oid)\b|==|§)"
+    r"|(?P<network>\bip|_ip|addr|host|server|client|connect|log ?in|\bdns\b|\bssh\b|\bping\b|://)"
 )
-_NETWORK_WORD = re.compile(r"ip|address|host|server|from|connect|log")
 
 
 def _ip(text: str, start: int, end: int) -> Found | None:
@@ -60,11 +60,10 @@ def _ip(text: str, start: int, end: int) -> Found | None:
         return None
     if is_inside_token(text, start, end):
         return None
-    before = words_before(text, start)
     if address.version == 4:
-        all_small = max(address.packed) < 32
-        if _NUMBERING.search(before) or (all_small and not _NETWORK_WORD.search(before)):
-            return None
+        cues = [cue.lastgroup for cue in _NUMBERING_OR_NETWORK.finditer(words_before(text, start))]
+        if cues[-1] == "numbering" if cues else max(address.packed) < 32:
+            return Found(UNCONFIRMED if address.is_global else "IP", start, end, str(address), True)
     elif sum(map(bool, text[start:end].split(":"))) < 3:  # a[1::2], std::face
         return None
     is_network = address.packed[-1] == 0 and text[end : end + 1] == "/"

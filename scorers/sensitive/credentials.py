@@ -62,6 +62,8 @@ def _secret(kind: str, text: str, start: int, end: int, *, real: bool = True) ->
 
 
 def _vendor_key(text: str, start: int, end: int) -> Found | None:
+    if text[start] == "\\":  # an escape inside JSON text
+        start += 2
     value = text[start:end]
     if value.startswith("sk-") and value.islower() and not _looks_random(value):
         return None  # a slug such as sk-learn-compatible-estimators
