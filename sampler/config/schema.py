@@ -40,7 +40,8 @@ def _is_objective(value: float) -> float:
 CommaSeparated = BeforeValidator(_comma_separated)
 Objective = Annotated[float, BeforeValidator(_share), AfterValidator(_is_objective)]
 KafkaName = Annotated[
-    str, matching(r"[A-Za-z0-9._-]{1,230}", "should hold only letters, digits, '.', '_' and '-'")
+    str,
+    matching(r"[A-Za-z0-9._-]{1,230}", "should hold only ASCII letters, digits, '.', '_' and '-'"),
 ]
 Broker = Annotated[
     str,

@@ -28,13 +28,13 @@ _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: str(node.
 
 def read(path: Path) -> dict[str, Any]:
     try:
-        values = yaml.load(path.read_bytes(), _Loader)
+        data = path.read_bytes()
+        values = yaml.load(data, _Loader)
     except OSError as error:
         raise CannotRunError(f"{path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        problem = "indent with spaces, not tabs" if r"'\t'" in str(error.problem) else error.problem
-        raise CannotRunError(f"{path}, line {line}: {problem}") from None
+        raise CannotRunError(f"{path}, line {line}: {_likely_cause(data, error)}") from None
     except yaml.YAMLError:
         raise CannotRunError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:
@@ -42,3 +42,11 @@ def read(path: Path) -> dict[str, Any]:
     if not isinstance(values, dict | None):
         raise CannotRunError(f"{path}: should hold keys and values, such as 'name: shop-bot'")
     return {str(key): value for key, value in (values or {}).items()}
+
+
+def _likely_cause(data: bytes, error: yaml.MarkedYAMLError) -> str | None:
+    if r"'\t'" in str(error.problem):
+        return "indent with spaces, not tabs"
+    if "\N{NO-BREAK SPACE}".encode() in data:
+        return "the file holds no-break spaces, as pasted text can; retype them as plain spaces"
+    return error.problem

@@ -55,7 +55,7 @@ def _read_head(stream: BinaryIO) -> tuple[list[bytes], bool]:
             if not (lines and lines[-1].endswith((b"[", b",", b":"))) and _is_object(line):
                 return head, True
             lines.append(line)
-    return head, not (lines and lines[0].startswith((b"[", b"{")))
+    return head, not any(line.startswith((b"[", b"{")) for line in lines)
 
 
 def _is_object(line: bytes) -> bool:

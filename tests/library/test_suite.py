@@ -7,9 +7,8 @@ from tests.records import API_KEY, CARD, EMAIL, conversation
 
 SUITE = CheckSuite({name: check() for name, check in CHECKS.items()})
 PIECES = [
-    *"$ € % + ( ) - . , : / @ # ' \" \\ \\n = x e é 日 ٣ ² K ſ İ \xa0 0 00 1 12 31 99 555 2027 4539 123456789".split(
-        " "
-    ),
+    *"$€%+()-.,:/@#'\"\\=xeé日٣²\u212aſİ\xa0",
+    *"\\n 0 00 1 12 31 99 555 2027 4539 123456789".split(),
     *[
         " ",
         "\n",

@@ -32,7 +32,8 @@ def test_judges_run_only_once_a_model_is_named(load):
 
 def test_criteria_adjusts_the_defaults_and_only_enabled_false_removes_one(load):
     loaded = load(
-        "criteria:\n  pii_patterns: {objective: 99.5%}\n  secrets:\n  refusal_phrases: {enabled: false}"
+        "criteria:\n  pii_patterns: {objective: 99.5%}\n  secrets:\n"
+        "  refusal_phrases: {enabled: false}"
     )
     objectives = {c.name: c.objective for c in loaded.active_criteria if c.objective}
     assert objectives == {"pii_patterns": 0.995, "secrets": 1.0}
@@ -98,6 +99,7 @@ def test_a_file_saved_on_windows_reads_the_same(load):
         ("slices: [outcome]", "slices.0: 'outcome' cannot be a label"),
         ("name: a\nname: b", "line 2: name is given twice"),
         ("kafka:\n\ttopics: [t]", "line 2: indent with spaces"),
+        ("name:\xa0a\nstore: b", "no-break spaces"),
         ("- name", "should hold keys and values"),
     ],
 )

@@ -66,6 +66,11 @@ def test_a_damaged_first_line_costs_only_itself(damaged):
     assert result[1:] == [(2, "scored"), (3, "scored")]
 
 
+def test_a_title_above_an_indented_array_costs_only_itself():
+    data = b"Export of 2 January\n" + json.dumps([records.record("Hi")], indent=1).encode()
+    assert fates(data) == [(1, "undecodable"), (3, "scored")]
+
+
 def test_bad_items_and_a_cut_off_end_of_an_array_get_fates():
     data = b"[" + GOOD + b",\n7,\n[1],\n" + GOOD + b",\n" + GOOD[:30]
     assert fates(data) == [
