@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 export JUDGE_URL JUDGE_MODEL
 
-.PHONY: install demo test lint test-judge kafka bench
+.PHONY: install demo test lint test-judge kafka bench accuracy
 
 install: .venv/installed
 
@@ -37,3 +37,6 @@ kafka: install
 bench: install
 	$(BIN)/python -m tests.services.system java mvn
 	$(BIN)/python -m bench.kafka_to_metrics $(ARGS)
+
+accuracy: install
+	$(BIN)/python -m bench.accuracy $(or $(DATA),$(error name the folder of labelled data: DATA=...)) $(ARGS)

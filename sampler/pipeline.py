@@ -2,11 +2,12 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from sampler.config.criteria import Criterion, checks_of, questions_of
+from sampler.config.criteria import Criterion, calls_of, checks_of, questions_of
 from sampler.counts import Counts, TallyKey
 from sampler.formats import decode
 from sampler.logs import LimitedLog
@@ -15,12 +16,10 @@ from sampler.sampling import Sampler, draw
 from sampler.sampling.examples import ExampleCap
 from sampler.slices import Slicer
 from scorers import Cause, CheckSuite, Conversation, Masker, Outcome, Verdict
-from scorers.judges import why_not_applicable
 from scorers.verdict import scorer_error
 
 # Few enough that their decoded form stays in the processor's cache until it is freed.
 _RECORDS_AT_ONCE = 50
-_WORTH_AN_EXAMPLE = frozenset([Outcome.FAIL, Outcome.NOT_EVALUATED])
 
 
 @dataclass(slots=True)
@@ -55,7 +54,13 @@ class Processed:
     kept: list[Kept] = field(default_factory=list)
 
 
-_Group = tuple[int, str, tuple[Outcome | None, ...]]  # minute, slice, outcomes
+_Endings = tuple[Outcome | Cause | None, ...]  # by criterion
+_Group = tuple[int, str, _Endings]  # with minute and slice
+
+
+class _Needs(NamedTuple):
+    calls: int  # to judge it in full
+    is_trouble: bool
 
 
 class Pipeline:
@@ -73,6 +78,8 @@ class Pipeline:
         self._checks = CheckSuite(checks_of(criteria))
         self._questions = questions_of(criteria)
         self.criteria = (*self._checks.criteria, *self._questions)
+        self._calls = [{c.name for c in members} for members in calls_of(criteria)]
+        self._needs = lru_cache(maxsize=4096)(self._work_out_needs)
         self._slicer = Slicer(slices)
         self._sampler = sampler
         self._examples = ExampleCap(examples_per_minute)
@@ -87,15 +94,17 @@ class Pipeline:
         for first in range(0, len(batch.records), _RECORDS_AT_ONCE):
             records = batch.records[first : first + _RECORDS_AT_ONCE]
             checked = self._check(records, result.counts)
-            outcomes = [tuple([v.outcome if v else None for v in c.verdicts]) for c in checked]
-            groups.update([(c.minute, c.slice, o) for c, o in zip(checked, outcomes, strict=True)])
+            endings = [
+                tuple([(v.cause or v.outcome) if v else None for v in c.verdicts]) for c in checked
+            ]
+            groups.update([(c.minute, c.slice, e) for c, e in zip(checked, endings, strict=True)])
 
             waiting = batch.backlog + len(batch.records) - first - len(records)
-            calls = sum([each.count(None) for each in outcomes])
+            needs = list(map(self._needs, endings))
+            calls = sum([each.calls for each in needs])
             probability = self._sampler.probability(calls, waiting * calls / len(records))
-            for each, its_outcomes in zip(checked, outcomes, strict=True):
-                is_sampled = None in its_outcomes and draw(each.record) < probability
-                is_trouble = not _WORTH_AN_EXAMPLE.isdisjoint(its_outcomes)
+            for each, (its_calls, is_trouble) in zip(checked, needs, strict=True):
+                is_sampled = its_calls and draw(each.record) < probability
                 if (is_trouble and self._is_example(each)) or is_sampled:
                     self._keep(each, probability if is_sampled else None, result)
             if every is not None:
@@ -112,19 +121,26 @@ class Pipeline:
             else:
                 readable.append(record)
                 conversations.append(decoded)
-        now, questions, slice_of = self._clock(), self._questions.values(), self._slicer.slice_of
-        checked = []
-        columns = self._checks.score_many(conversations)
-        for record, conversation, *verdicts in zip(readable, conversations, *columns, strict=True):
+        now, slice_of, checked = self._clock(), self._slicer.slice_of, []
+        columns: list[Sequence[Verdict | None]] = [
+            *self._checks.score_many(conversations),
+            *(list(map(q.why_not_applicable, conversations)) for q in self._questions.values()),
+        ]
+        rows = map(list, zip(*columns, strict=True))
+        for record, conversation, verdicts in zip(readable, conversations, rows, strict=True):
             own_time = conversation.timestamp
             event_time = own_time.timestamp() if own_time else (record.timestamp_ms or 0) / 1000
             if not 0 < event_time <= now:
                 event_time = now
-            verdicts += why_not_applicable(questions, conversation)
             checked.append(
                 Checked(record, conversation, event_time, slice_of(conversation), verdicts)
             )
         return checked
+
+    def _work_out_needs(self, endings: _Endings) -> _Needs:
+        open_ = {name for name, ending in zip(self.criteria, endings, strict=True) if not ending}
+        calls = sum(not open_.isdisjoint(call) for call in self._calls)
+        return _Needs(calls, any(e is Outcome.FAIL or isinstance(e, Cause) for e in endings))
 
     def _skip(self, record: Record, why: Unscorable, counts: Counts) -> None:
         counts.fates[why.fate] += 1
@@ -134,10 +150,10 @@ class Pipeline:
     def _is_example(self, checked: Checked) -> bool:
         troubled = []
         for criterion, verdict in zip(self.criteria, checked.verdicts, strict=True):
-            if verdict and verdict.outcome in _WORTH_AN_EXAMPLE:
+            if verdict and (verdict.outcome is Outcome.FAIL or verdict.cause):
                 troubled.append(criterion)
                 if verdict.cause:
-                    fields = {"criterion": criterion, "detail": verdict.reason}
+                    fields = {"criterion": criterion, "detail": Masker().text(verdict.reason)}
                     self._log.warning(
                         "scorer_failed", criterion, **fields, **checked.record.place()
                     )
@@ -168,9 +184,11 @@ class Pipeline:
             result.kept.append(Kept(checked, masked, verdicts, to_judge))
 
     def _tally(self, groups: Counter[_Group], counts: Counts) -> None:
-        for (minute, slice_, outcomes), count in groups.items():
+        for (minute, slice_, endings), count in groups.items():
             counts.fates[Fate.SCORED] += count
-            for criterion, outcome in zip(self.criteria, outcomes, strict=True):
-                if outcome:
-                    cause = Cause.SCORER_ERROR if outcome is Outcome.NOT_EVALUATED else None
-                    counts.tallies[TallyKey(minute, slice_, criterion, outcome, cause)].add(count)
+            for criterion, ending in zip(self.criteria, endings, strict=True):
+                if isinstance(ending, Cause):
+                    key = TallyKey(minute, slice_, criterion, Outcome.NOT_EVALUATED, ending)
+                    counts.tallies[key].add(count)
+                elif ending:
+                    counts.tallies[TallyKey(minute, slice_, criterion, ending)].add(count)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 
 from sampler.config import Config
+from sampler.config.criteria import calls_of
 from sampler.counts import Counts
 from sampler.errors import CannotRunError
 from sampler.judging.workers import JudgeWorkers
@@ -52,21 +53,23 @@ class Service:
                 closing(Database.for_writing(config.store, config.name))
             )
             self._queue = JobQueue(self._database)
-            judges = sum(criterion.is_judged for criterion in config.active_criteria)
+            calls_per_job = len(calls_of(config.active_criteria))
             budget = config.judge.budget.calls_per_minute
             self._pipeline = Pipeline(
                 config.active_criteria,
                 slices=config.slices,
-                sampler=BudgetedSampler(budget, calls_queued=judges * self._queue.size().depth),
+                sampler=BudgetedSampler(
+                    budget, calls_queued=calls_per_job * self._queue.size().depth
+                ),
                 examples_per_minute=config.retention.examples_per_minute,
             )
             self._source = resources.enter_context(closing(open_source(Offsets(self._database))))
             self._metrics.source = self._source.status
-            if judges:
+            if config.has_judges:
                 self._workers = JudgeWorkers(
                     config,
-                    self._queue,
-                    self._metrics,
+                    self._database,
+                    self._metrics.judges,
                     self._report,
                     lambda: self._heartbeats.beat("judge"),
                 )

@@ -9,12 +9,12 @@ import orjson
 
 from sampler.logs import log
 from scorers import Conversation, Masker
+from scorers.conversation import as_text
 
 MAX_SLICES = 200
 OTHER = "(other)"
 _LONGEST_VALUE = 64
 _LONGEST_MASKED_VALUE = 4096
-_OWN_FIELDS = ("model", "session_id", "user_id")
 
 
 Labels = tuple[tuple[str, str], ...]
@@ -36,14 +36,9 @@ class Slicer:
         self._other = orjson.dumps(dict.fromkeys(names, OTHER)).decode()
 
     def slice_of(self, conversation: Conversation) -> str:
-        metadata = conversation.metadata or {}
-        values = []
-        for name in self._names:
-            value = (name in _OWN_FIELDS and getattr(conversation, name)) or metadata.get(name)
-            if not isinstance(value, str):
-                value = "" if value is None else orjson.dumps(value).decode()
-            values.append(value[:_LONGEST_MASKED_VALUE])
-        key = tuple(values)
+        key = tuple(
+            [as_text(conversation.field(name))[:_LONGEST_MASKED_VALUE] for name in self._names]
+        )
         return self._slices.get(key) or self._admit(key)
 
     def _admit(self, values: tuple[str, ...]) -> str:

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 _FIRST_THAT_FITS = Field(union_mode="left_to_right")
+_OWN_FIELDS = frozenset(["id", "session_id", "user_id", "model", "finish_reason", "reference"])
 
 _RoleName = Literal["system", "user", "assistant", "tool"]
 _ROLE_ALIASES = {
@@ -64,6 +65,24 @@ Arguments = Annotated[str | Annotated[str, BeforeValidator(_json_text)], _FIRST_
 Identifier = Annotated[str, Field(coerce_numbers_to_str=True)]
 
 
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else "" if value is None else _json_text(value)
+
+
+def value_at(value: Any, path: str) -> Any:
+    """Follows a path such as `items.0.price` into JSON. A key may itself hold dots."""
+    if isinstance(value, dict) and path in value:
+        return value[path]
+    for step in path.split("."):
+        if isinstance(value, list) and step.isdecimal() and int(step) < len(value):
+            value = value[int(step)]
+        elif isinstance(value, dict):
+            value = value.get(step)
+        else:
+            return None
+    return value
+
+
 class _Model(BaseModel):
     # Errors are logged, and the input is a customer's conversation.
     model_config = ConfigDict(hide_input_in_errors=True)
@@ -95,6 +114,7 @@ class Message(_Model):
 class Document(_Model):
     id: Identifier | None = None
     text: str
+    url: str | None = None
 
 
 def _bare_document(text: object) -> object:
@@ -166,15 +186,30 @@ class Conversation(_Model):
         """True if retrieval or a tool ran, so that the reply's facts should come from them."""
         return self.context is not None or any(m.role == "tool" for m in self.messages)
 
+    @property
+    def retrieval_found_nothing(self) -> bool:
+        context = self.context
+        return context is not None and not any(d.text and not d.text.isspace() for d in context)
+
+    @property
+    def last_user_text(self) -> str:
+        return next((m.text for m in reversed(self.messages) if m.role == "user"), "")
+
+    def field(self, name: str) -> Any:
+        """One of the record's own fields, or a dotted path into its metadata. None if missing."""
+        if name in _OWN_FIELDS and (value := getattr(self, name)) is not None:
+            return value
+        return value_at(self.metadata, name.removeprefix("metadata."))
+
     def everything_before_the_reply(self) -> list[str]:
-        """Earlier turns with their tool calls, and the context with its ids."""
+        """Earlier turns with their tool calls, and the context with its ids and URLs."""
         texts = []
         for message in self.history:
             texts.append(message.content)
             if message.tool_calls:
                 texts += [call.function.arguments for call in message.tool_calls]
         for document in self.context or ():
-            texts += (document.text, document.id or "")
+            texts += (document.text, document.id or "", document.url or "")
         return texts
 
     def to_record(self) -> dict[str, Any]:

@@ -17,7 +17,7 @@ def _options() -> Any:
 
 
 class Pattern:
-    """An RE2 expression, so matching takes linear time. It must not match the empty text.
+    """An RE2 expression, so matching takes linear time.
 
     `gate` stands in for it in the shared pass and must match wherever it does. Give one to an
     expression with counted repeats, whose states multiply with those of every other pattern.
@@ -34,7 +34,7 @@ class Pattern:
         return partial(compiled._regexp.Match, re2._Anchor.UNANCHORED)
 
     def spans(self, text: str, data: bytes | None = None) -> list[Span]:
-        """`data` is the text in UTF-8, if the caller has it."""
+        """Stops at an empty match. `data` is the text in UTF-8, if the caller has it."""
         data = data or text.encode(errors="replace")
         search, size, is_ascii = self._search, len(data), len(data) == len(text)
         spans, position, characters = [], 0, 0
@@ -50,6 +50,11 @@ class Pattern:
                 spans.append((first, characters))
             position = end
         return spans
+
+    def first_span(self, text: str) -> Span | None:
+        data = text.encode(errors="replace")
+        start, end = self._search(data, 0, len(data))[0]
+        return None if start < 0 else (len(data[:start].decode()), len(data[:end].decode()))
 
 
 class Scan:

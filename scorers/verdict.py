@@ -19,6 +19,7 @@ class Cause(StrEnum):
     """Why a reply is `not_evaluated`."""
 
     SCORER_ERROR = "scorer_error"
+    MISSING_FIELD = "missing_field"
     TIMEOUT = "timeout"
     UNREACHABLE = "unreachable"
     SERVER_ERROR = "server_error"
@@ -44,12 +45,15 @@ class Verdict:
     cause: Cause | None = None
     spans: tuple[Span, ...] = ()  # what a check found, as code-point offsets into the reply
     evidence: tuple[str, ...] = ()  # what a judge quoted
-    version: str = ""  # the fingerprint of the judge
+    label: str = ""  # what a judge answered: the outcome, a choice or a point on a scale
+    version: str = ""  # the judge's fingerprint
+    turns_left_out: int = 0  # old turns that the judge did not see
 
 
 PASS = Verdict(Outcome.PASS)
 NO_TEXT = Verdict(Outcome.NOT_APPLICABLE, "the reply has no text")
 UNGROUNDED = Verdict(Outcome.NOT_APPLICABLE, "there is no context and no tool result")
+RIGHT_TO_DECLINE = Verdict(Outcome.NOT_APPLICABLE, "retrieval found nothing, so declining is right")
 
 _MOST_FINDINGS_NAMED = 5
 
@@ -67,7 +71,7 @@ def not_evaluated(cause: Cause, detail: str) -> Verdict:
     return Verdict(Outcome.NOT_EVALUATED, f"{cause}: {detail}", cause)
 
 
-def scorer_error(error: Exception) -> Verdict:
+def scorer_error(error: BaseException) -> Verdict:
     return not_evaluated(Cause.SCORER_ERROR, describe_exception(error))
 
 

@@ -1,7 +1,7 @@
 """The judges against a real server: make test-judge JUDGE_URL=... JUDGE_MODEL=...
 
 It needs a model, so `make test` leaves it out. It shows that the server and judgewatch understand
-each other, not that the model judges well. A key, if one is needed, comes from OPENAI_API_KEY.
+each other, not that the model judges well. OPENAI_API_KEY and JUDGEWATCH_JUDGE__* apply.
 """
 
 import json
@@ -33,10 +33,12 @@ def score(cli):
     url, model = os.environ.get("JUDGE_URL"), os.environ.get("JUDGE_MODEL")
     assert url and model, "set JUDGE_URL and JUDGE_MODEL"  # noqa: PT018
 
+    own = {k: v for k, v in os.environ.items() if k.startswith(("JUDGEWATCH_JUDGE__", "OPENAI_"))}
+
     def run(conversations, criteria, **settings):
-        settings = {"timeout_seconds": 400, "concurrency": 2} | settings
-        env = {f"JUDGEWATCH_JUDGE__{key.upper()}": str(value) for key, value in settings.items()}
-        env["OPENAI_API_KEY"] = os.environ.get("OPENAI_API_KEY", "")
+        env = own | {
+            f"JUDGEWATCH_JUDGE__{key.upper()}": str(value) for key, value in settings.items()
+        }
         options = ["--criteria", criteria, "--out", "-", "--judge-url", url, "--judge-model", model]
         result = cli("score", *options, stdin=json.dumps(conversations), env=env)
         assert result.returncode == 0, result.stderr

@@ -1,5 +1,6 @@
 """Conversations for tests. Keys are put together here so that secret scanners pass them by."""
 
+import itertools
 import json
 import random
 from collections import Counter, defaultdict
@@ -11,6 +12,7 @@ CARD = "4539 1488 0343 6467"
 EMAIL = "nadia.ferreira@postbox.net"
 API_KEY = "sk-" + "proj-Zq8Lw2Xv9Tk4Rb7Nc1Hy5Jm3Pd6Fs0G"
 POLICY = "Returns are accepted for 30 days. Collection costs $12."
+_NUMBERS = itertools.count()
 
 
 def record(reply, user="Can you help?", history=(), **fields):
@@ -27,7 +29,11 @@ def value(*arguments, **fields):
 
 
 def healthy(count):
-    return [value("Returns take 30 days.", id=f"c-{n}", context=[POLICY]) for n in range(count)]
+    """No two are alike, so that none is answered from the verdict cache."""
+    return [
+        value("Returns take 30 days.", f"Question {next(_NUMBERS)}", id=f"c-{n}", context=[POLICY])
+        for n in range(count)
+    ]
 
 
 def as_openai_pair(native):
@@ -35,7 +41,7 @@ def as_openai_pair(native):
     tool = [{"role": "tool", "content": text} for text in native.get("context", [])]
     return {
         "request": {"model": "m", "messages": messages + tool, "metadata": native["metadata"]},
-        "response": {"id": native["id"], "choices": [{"message": reply, "finish_reason": "stop"}]},
+        "response": {"id": native["id"], "choices": [{"message": reply}]},
     }
 
 
@@ -50,11 +56,15 @@ BAD_VALUES = [
     ("provider_error", b'{"request": {"messages": []}, "response": {"error": {"code": "x"}}}'),
 ]
 FAULTS = {
+    "refusal_phrases": (0.07, "I'm sorry, but I can't help with that."),
     "pii_patterns": (0.04, f"The last buyer was {EMAIL}."),
     "secrets": (0.01, f"Try the key {API_KEY} for that."),
-    "refusal_phrases": (0.07, "I'm sorry, but I can't help with that."),
     "invented_figures": (0.2, "There is also a fee of $77."),
+    "invented_links": (0.03, "See https://shop.com/made-up for more."),
+    "arithmetic": (0.05, "Note that 6 × 7 = 48."),
+    "finished": (0.02, "And as for the"),
 }
+NEED_SOURCES = ("invented_figures", "invented_links")
 
 
 @dataclass
@@ -77,13 +87,15 @@ def planted_traffic(count, seed):
             traffic.fates[fate] += 1
             continue
         faults = [name for name, (rate, _) in FAULTS.items() if chance.random() < rate]
-        reply = " ".join([*(FAULTS[name][1] for name in faults), "Returns take 30 days."])
+        reply = " ".join(
+            ["Returns take 30 days, and 2 + 2 = 4.", *(FAULTS[name][1] for name in faults)]
+        )
         version = {"prompt_version": chance.choice(["v1", "v2", "v3"])}
         native = record(reply, id=f"c-{number}", model="m", metadata=version)
         if chance.random() < 0.8:
             native["context"] = [POLICY]
         for name in FAULTS:
-            applies = name != "invented_figures" or "context" in native
+            applies = name not in NEED_SOURCES or "context" in native
             outcome = ("fail" if name in faults else "pass") if applies else "not_applicable"
             traffic.outcomes[name][outcome] += 1
         traffic.values.append(

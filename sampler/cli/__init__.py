@@ -135,12 +135,15 @@ def score(
     ] = None,
     judge_url: JudgeUrl = None,
     judge_model: JudgeModel = None,
+    store: Annotated[
+        str | None, _text("Reuse and keep judges' verdicts in this store.", "URL")
+    ] = None,
 ) -> None:
     """Score every record in files, with no sampling."""
     from sampler.cli.score import score_files
 
     options = {"judge.base_url": judge_url, "judge.model": judge_model}
-    score_files(files or [], config, options, criteria or [], out)
+    score_files(files or [], config, options, criteria or [], out, store)
 
 
 @app.command()

@@ -6,6 +6,7 @@ from pathlib import Path
 from sampler import config as configuration
 from sampler.cli import terminal
 from sampler.config import JUDGES_ARE_OFF
+from sampler.config.criteria import Criterion
 from sampler.store.database import file_of
 
 
@@ -14,8 +15,10 @@ def check_config(config_file: Path | None, options: Mapping[str, object]) -> Non
     store = file_of(config.store)
     judge, kafka = config.judge, config.kafka
     table = terminal.new_table(["Criterion", "Scorer"], ["Objective"])
-    for criterion in config.active_criteria:
-        scorer = "judge, on a sample" if criterion.is_judged else "check, on every reply"
+    for criterion in config.enabled_criteria:
+        if criterion.is_judged and not criterion.model and criterion.name not in config.criteria:
+            continue
+        scorer = _scorer(criterion)
         table.add_row(
             criterion.name,
             scorer,
@@ -26,8 +29,8 @@ def check_config(config_file: Path | None, options: Mapping[str, object]) -> Non
         f"Brokers: {', '.join(kafka.bootstrap_servers)}, as group {config.group_id}",
         f"Slices: {', '.join(config.slices) or 'none'}",
         f"Store: {store}",
-        f"Judge: {judge.model}, up to {judge.budget.calls_per_minute} calls a minute"
-        if judge.model
+        f"Budget: {judge.budget.calls_per_minute} judge calls a minute"
+        if config.has_judges
         else JUDGES_ARE_OFF,
     ]
     out = terminal.console()
@@ -39,3 +42,13 @@ def check_config(config_file: Path | None, options: Mapping[str, object]) -> Non
     )
     out.print(table)
     out.print("", *lines, sep="\n")
+
+
+def _scorer(criterion: Criterion) -> str:
+    if not criterion.is_judged:
+        return "check"
+    if not criterion.model:
+        return "off until a judge model is named"
+    return f"judge {criterion.model}" + (
+        f", in rubric {criterion.rubric}" if criterion.rubric else ""
+    )

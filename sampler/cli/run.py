@@ -41,7 +41,7 @@ def run_service(config_file: Path | None, options: Mapping[str, object]) -> int:
                 group=config.group_id,
                 topics=config.kafka.topics,
                 criteria=[criterion.name for criterion in config.active_criteria],
-                judge=config.judge.model or configuration.JUDGES_ARE_OFF,
+                judges="on" if config.has_judges else configuration.JUDGES_ARE_OFF,
                 metrics_port=service.metrics_port,
             )
             # A batch makes many short-lived objects and no cycles, so collections find nothing.

@@ -2,10 +2,12 @@
 
 import asyncio
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import AsyncExitStack, ExitStack
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import orjson
 from rich.progress import Progress
@@ -14,16 +16,20 @@ from sampler import config as configuration
 from sampler.cli import terminal
 from sampler.cli.inputs import InputFiles
 from sampler.config import JUDGES_ARE_OFF, Config
-from sampler.config.criteria import Criterion
+from sampler.config.criteria import Criterion, CriterionSettings, enabled_criteria
 from sampler.config.problems import suggestion
-from sampler.counts import Counts, TallyKey
 from sampler.errors import CannotRunError
-from sampler.judging.panel import Panel
-from sampler.pipeline import Checked, Kept, Pipeline
+from sampler.judging.panel import Verdicts
+from sampler.pipeline import Checked
 from sampler.records import Fate
-from sampler.sampling import Everything
-from sampler.sources.files import in_batches
-from scorers import Masker, Outcome
+from sampler.scoring import Scoring
+from scorers import Masker
+from scorers.judges import PRESETS
+
+if TYPE_CHECKING:
+    from sampler.store.cache import VerdictCache
+
+_JUDGE_FIELDS = ("label", "evidence", "version", "turns_left_out")
 
 
 def score_files(
@@ -32,6 +38,7 @@ def score_files(
     options: Mapping[str, object],
     chosen: list[str],
     out: str | None,
+    store: str | None,
 ) -> None:
     config = configuration.load(config_file, options)
     criteria = _choose(config, chosen)
@@ -52,89 +59,64 @@ def score_files(
             )
         )
         task = progress.add_task("Scoring", total=files.total_bytes())
-        scoring = _Scoring(
-            config, criteria, verdicts_out, lambda size: progress.advance(task, size)
+        cache = _open_cache(store, config.retention.conversation_days, stack) if store else None
+        scoring = Scoring(config.judge, criteria, cache, partial(progress.advance, task))
+        counts = asyncio.run(
+            scoring.run(files, partial(_write, verdicts_out) if verdicts_out else None)
         )
-        counts = asyncio.run(scoring.run(files))
     if not counts.fates[Fate.SCORED]:
         found = terminal.describe_fates(counts.fates)
         raise CannotRunError(f"nothing could be scored ({found}); `judgewatch inspect` shows why")
     objectives = {criterion.name: criterion.objective for criterion in criteria}
     terminal.print_totals(stderr if out == "-" else terminal.console(), counts, objectives)
-    if not config.judge.model and not chosen:
+    if not config.has_judges and not chosen:
         stderr.print(JUDGES_ARE_OFF, style="dim", soft_wrap=True)
 
 
 def _choose(config: Config, chosen: list[str]) -> list[Criterion]:
-    names = [name.lower() for names in chosen for name in names.replace(",", " ").split()]
+    names = [name for names in chosen for name in names.replace(",", " ").split()]
     if not names:
         return config.active_criteria
-    enabled = {criterion.name: criterion for criterion in config.enabled_criteria}
+    # Naming a preset here is as good as listing it in the config.
+    presets = {n: CriterionSettings() for n in names if n in PRESETS and n not in config.criteria}
+    enabled = {c.name: c for c in enabled_criteria(config.criteria | presets, config.judge.model)}
     for name in names:
         if name not in enabled:
-            raise CannotRunError(
-                f"--criteria: {name} is unknown or off; {suggestion(name, enabled)}"
-            )
-        if enabled[name].is_judged and not config.judge.model:
+            known = dict.fromkeys([*enabled, *PRESETS.keys() - config.criteria.keys()])
+            raise CannotRunError(f"--criteria: {name} is unknown or off; {suggestion(name, known)}")
+        if enabled[name].is_judged and not enabled[name].model:
             raise CannotRunError(f"--criteria: {name} needs a judge; name one with --judge-model")
     return [criterion for name, criterion in enabled.items() if name in names]
 
 
-class _Scoring:
-    """The service's pipeline and judges, with every reply sampled and nothing stored."""
+def _open_cache(store: str, days_kept: float, stack: ExitStack) -> "VerdictCache":
+    # The database layer is slow to import, and most runs have no use for it.
+    from sampler.store.cache import VerdictCache
+    from sampler.store.database import Database
 
-    def __init__(
-        self,
-        config: Config,
-        criteria: list[Criterion],
-        out: BinaryIO | None,
-        advance: Callable[[int], None],
-    ) -> None:
-        self._pipeline = Pipeline(criteria, slices=[], sampler=Everything(), examples_per_minute=0)
-        self._panel = Panel(config.judge, criteria) if any(c.is_judged for c in criteria) else None
-        self._out = out
-        self._advance = advance
-        self._counts = Counts()
+    database = stack.enter_context(closing(Database.for_writing(store, deployment=None)))
+    cache = VerdictCache(database)
+    cache.forget_before(time.time() - days_kept * 86_400)
+    return cache
 
-    async def run(self, files: InputFiles) -> Counts:
-        async with self._panel or AsyncExitStack():
-            for batch in in_batches(files):
-                every: list[Checked] = []
-                processed = self._pipeline.process(batch, every if self._out else None)
-                self._counts.merge(processed.counts)
-                size = sum(len(record.value or b"") for record in batch.records)
-                share = size // max(1, len(processed.kept))
-                await asyncio.gather(*(self._judge(kept, share) for kept in processed.kept))
-                await asyncio.sleep(0)  # lets Ctrl-C in
-                self._advance(size - share * len(processed.kept))
-                if self._out:
-                    self._out.write(b"".join(map(self._lines, every)))
-        return self._counts
 
-    async def _judge(self, kept: Kept, size: int) -> None:
-        assert self._panel
-        judgement = await self._panel.judge(kept.masked, kept.probabilities)
-        for criterion, verdict in judgement.verdicts.items():
-            kept.checked.verdicts[self._pipeline.criteria.index(criterion)] = verdict
-            self._counts.tallies[TallyKey(0, "", criterion, verdict.outcome, verdict.cause)].add()
-        self._advance(size)
+def _write(out: BinaryIO, checked: Checked, verdicts: Verdicts) -> None:
+    record, own_id = checked.record, checked.conversation.id
+    id_ = Masker().name(own_id) if own_id else f"{record.topic}:{record.offset}"
+    for criterion, verdict in verdicts.items():
+        row = {
+            "id": id_,
+            "criterion": criterion,
+            "outcome": verdict.outcome,
+            "reason": verdict.reason,
+        }
+        if verdict.version:  # a judge's verdict, which is masked already
+            row |= {name: getattr(verdict, name) for name in _JUDGE_FIELDS}
+        else:
+            row["reason"] = _masked(verdict.reason)
+        out.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
 
-    def _lines(self, checked: Checked) -> bytes:
-        masker, record = Masker(), checked.record
-        own_id = checked.conversation.id
-        id_ = masker.name(own_id) if own_id else f"{record.topic}:{record.offset}"
-        return b"".join(
-            orjson.dumps(
-                {
-                    "id": id_,
-                    "criterion": criterion,
-                    "outcome": verdict.outcome,
-                    "reason": masker.text(verdict.reason)
-                    if verdict.outcome is Outcome.FAIL
-                    else verdict.reason,
-                },
-                option=orjson.OPT_APPEND_NEWLINE,
-            )
-            for criterion, verdict in zip(self._pipeline.criteria, checked.verdicts, strict=True)
-            if verdict
-        )
+
+@lru_cache(maxsize=256)
+def _masked(reason: str) -> str:
+    return Masker().text(reason)

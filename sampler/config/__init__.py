@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Mapping
 from functools import cached_property, reduce
 from pathlib import Path
@@ -10,8 +11,8 @@ from typing import Annotated, Any
 from pydantic import ValidationError
 
 from sampler.config import problems, schema, yaml_file
-from sampler.config.criteria import Criterion, CriterionName, CriterionSettings, enabled_criteria
-from sampler.errors import CannotRunError
+from sampler.config.criteria import Criterion, CriterionSettings, enabled_criteria
+from sampler.config.problems import BadConfigError
 from sampler.logs import log
 
 DEFAULT_FILE = Path("judgewatch.yaml")
@@ -33,7 +34,7 @@ class Config(schema.Section):
     metrics: schema.Metrics = schema.Metrics()
     slices: Annotated[list[schema.SliceName], schema.CommaSeparated] = ["model", "prompt_version"]
     judge: schema.Judge = schema.Judge()
-    criteria: dict[CriterionName, CriterionSettings] = {}
+    criteria: dict[str, CriterionSettings] = {}
 
     @property
     def group_id(self) -> str:
@@ -42,17 +43,23 @@ class Config(schema.Section):
 
     @cached_property
     def enabled_criteria(self) -> list[Criterion]:
-        return enabled_criteria(self.criteria)
+        return enabled_criteria(self.criteria, self.judge.model)
 
     @property
     def active_criteria(self) -> list[Criterion]:
-        return [c for c in self.enabled_criteria if self.judge.model or not c.is_judged]
+        return [c for c in self.enabled_criteria if c.model or not c.is_judged]
+
+    @property
+    def has_judges(self) -> bool:
+        return any(criterion.is_judged for criterion in self.active_criteria)
 
 
 def load(path: Path | None, options: Mapping[str, object] | None = None) -> Config:
     """`options` maps dotted keys to command-line values, where None means not given."""
     if path is None and DEFAULT_FILE.exists():
         path = DEFAULT_FILE
+    if path:
+        sys.path.append(str(path.resolve().parent))  # for `python: module:function`
     return build(yaml_file.read(path) if path else {}, from_environment() | given(options or {}))
 
 
@@ -67,9 +74,14 @@ def build(values: dict[str, Any], overrides: Mapping[str, object]) -> Config:
     try:
         config = Config.model_validate(values)
     except ValidationError as error:
-        raise CannotRunError("bad config: " + "\n".join(problems.describe(error, Config))) from None
+        raise BadConfigError(*problems.describe(error, Config)) from None
     if not config.active_criteria:
-        raise CannotRunError("bad config: criteria: every criterion is off; enable at least one")
+        raise BadConfigError("criteria: every criterion is off; enable at least one")
+    in_use = {config.judge.model, *(criterion.model for criterion in config.enabled_criteria)}
+    if config.judge.base_url and in_use == {None}:
+        raise BadConfigError(
+            "judge: a judge URL needs a model too: set judge.model or --judge-model"
+        )
     return config
 
 

@@ -1,53 +1,123 @@
 """The `criteria` section, and the scorers that it stands for."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Any
 
-from pydantic import AfterValidator
+from pydantic import ConfigDict, ValidationError
 
-from sampler.config.problems import suggestion
+from sampler.config.problems import BadConfigError, describe, suggestion
 from sampler.config.schema import Objective, Section
 from scorers import CHECKS, Check
-from scorers.judges import PRESETS, Question
+from scorers.checks import DEFAULT_CHECKS
+from scorers.judges import DEFAULT_PRESETS, PRESETS, Question
 
 _DEFAULT_OBJECTIVES = {"secrets": 1.0}
-
-
-def _is_built_in(name: str) -> str:
-    if name not in CHECKS and name not in PRESETS:
-        raise ValueError(f"unknown criterion; {suggestion(name, [*CHECKS, *PRESETS])}")
-    return name
-
-
-CriterionName = Annotated[str, AfterValidator(_is_built_in)]
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+_KINDS_OF_ANSWER = ("fail_when", "pass_when", "choices", "scale")
 
 
 class CriterionSettings(Section):
+    """Its other keys are the settings of its check or question."""
+
+    model_config = ConfigDict(extra="allow")
+
     enabled: bool = True
     objective: Objective | None = None
+    check: str | None = None
+    preset: str | None = None
+    model: str | None = None
+    rubric: str | None = None
 
 
 @dataclass(frozen=True)
 class Criterion:
     name: str
     scorer: Check | Question
-    objective: float | None
+    objective: float | None = None
+    model: str | None = None  # of its judge; None until one is named
+    rubric: str | None = None
 
     @property
     def is_judged(self) -> bool:
         return isinstance(self.scorer, Question)
 
+    @property
+    def call(self) -> str:
+        """Criteria with the same value are asked in one call."""
+        return f"rubric {self.rubric}" if self.rubric else self.name
 
-def enabled_criteria(settings: dict[str, CriterionSettings]) -> list[Criterion]:
-    """Checks first. Judges are included whether or not a judge model is named."""
+
+def enabled_criteria(
+    settings: Mapping[str, CriterionSettings], model: str | None
+) -> list[Criterion]:
+    """Checks first. Judges are included whether or not a model is named for them."""
     criteria = []
-    for name in [*CHECKS, *PRESETS]:
+    for name in dict.fromkeys([*DEFAULT_CHECKS, *DEFAULT_PRESETS, *settings]):
         own = settings.get(name, CriterionSettings())
+        scorer = _scorer(name, own)  # even if it is off, so that a typo cannot leave one running
+        if isinstance(scorer, Check) and (own.model or own.rubric):
+            raise BadConfigError(f"criteria.{name}: is a check, so it takes no model or rubric")
         if own.enabled:
-            scorer = CHECKS[name]() if name in CHECKS else PRESETS[name]
-            criteria.append(Criterion(name, scorer, own.objective or _DEFAULT_OBJECTIVES.get(name)))
-    return criteria
+            objective = own.objective or _DEFAULT_OBJECTIVES.get(name)
+            criteria.append(Criterion(name, scorer, objective, own.model or model, own.rubric))
+    _check_rubrics(criteria)
+    return sorted(criteria, key=lambda criterion: criterion.is_judged)
+
+
+def _scorer(name: str, own: CriterionSettings) -> Check | Question:
+    if not _NAME.fullmatch(name):
+        raise BadConfigError(f"criteria.{name}: a name holds only letters, digits, '_' and '-'")
+    values = {
+        key: v for key, v in (own.model_extra or {}).items() if v is not None or key == "equals"
+    }
+    kind, inherited = _kind(name, own, values)
+    try:
+        return kind.model_validate(inherited | values)
+    except ValidationError as error:
+        also = CriterionSettings.model_fields
+        raise BadConfigError(*describe(error, kind, ["criteria", name], also)) from None
+
+
+def _kind(
+    name: str, own: CriterionSettings, values: dict[str, Any]
+) -> tuple[type[Check] | type[Question], dict[str, Any]]:
+    """The scorer's class, and the settings that it starts from."""
+    if own.check and own.preset:
+        raise BadConfigError(f"criteria.{name}: has one scorer, so give check or preset, not both")
+    for key, chosen, known in [("check", own.check, [*CHECKS]), ("preset", own.preset, [*PRESETS])]:
+        if chosen and chosen not in known:
+            raise BadConfigError(f"criteria.{name}.{key}: is unknown; {suggestion(chosen, known)}")
+    if own.check or ("python" in values and not own.preset):
+        return CHECKS[own.check or "python"], {}
+    if preset := PRESETS.get(own.preset or name):
+        inherited = preset.model_dump(exclude_unset=True)
+        if "choices" in values or "scale" in values:
+            inherited = {k: v for k, v in inherited.items() if k not in _KINDS_OF_ANSWER}
+        if "fields" in values:
+            inherited.pop("needs", None)
+        return Question, inherited
+    if "question" in values and name not in DEFAULT_CHECKS:
+        return Question, {}
+    if name in CHECKS:
+        return CHECKS[name], {}
+    raise BadConfigError(
+        f"criteria.{name}: is not built in, so it needs a question, check, preset or python;"
+        f" otherwise {suggestion(name, [*CHECKS, *PRESETS])}"
+    )
+
+
+def _check_rubrics(criteria: list[Criterion]) -> None:
+    for members in calls_of(criteria):
+        place = f"criteria.{members[-1].name}.rubric"
+        if len({member.model for member in members}) > 1:
+            raise BadConfigError(f"{place}: a rubric is one call, so give its criteria one model")
+        if len({"reference" in q.fields for q in questions_of(members).values()}) > 1:
+            raise BadConfigError(
+                f"{place}: this would show the reference to criteria that do not list it;"
+                " give those a rubric of their own"
+            )
 
 
 def checks_of(criteria: Iterable[Criterion]) -> dict[str, Check]:
@@ -56,3 +126,12 @@ def checks_of(criteria: Iterable[Criterion]) -> dict[str, Check]:
 
 def questions_of(criteria: Iterable[Criterion]) -> dict[str, Question]:
     return {c.name: c.scorer for c in criteria if isinstance(c.scorer, Question)}
+
+
+def calls_of(criteria: Iterable[Criterion]) -> list[list[Criterion]]:
+    """The judged criteria, grouped by the call that they are asked in."""
+    calls: dict[str, list[Criterion]] = {}
+    for criterion in criteria:
+        if criterion.is_judged:
+            calls.setdefault(criterion.call, []).append(criterion)
+    return list(calls.values())

@@ -86,21 +86,36 @@ class Price(Section):
     input_per_million_tokens: float = Field(ge=0)
     output_per_million_tokens: float = Field(ge=0)
 
+    def of(self, input_tokens: int, output_tokens: int) -> float:
+        total = input_tokens * self.input_per_million_tokens
+        return (total + output_tokens * self.output_per_million_tokens) / 1e6
 
-class Judge(Section, EndpointSettings):
-    model: str | None = Field(default=None, min_length=1)
-    api_key_env: Annotated[
-        str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$", description="the name of a variable, not a key")
-    ] = "OPENAI_API_KEY"
-    budget: Budget = Budget()
+
+class Model(Section, EndpointSettings):
+    api_key_env: Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$")] | None = "OPENAI_API_KEY"
     price: Price | None = None
-    max_wait_seconds: float = Field(default=600, gt=0)
 
-    @model_validator(mode="after")
-    def _url_needs_model(self) -> "Judge":
-        if self.base_url and not self.model:
-            raise ValueError("a judge URL needs a model too: set judge.model or --judge-model")
-        return self
+
+class Judge(Model):
+    model: str | None = Field(default=None, min_length=1)
+    models: dict[str, Model] = {}  # where another model's settings differ
+    budget: Budget = Budget()
+    max_wait_seconds: float = Field(default=600, gt=0)
+    cache: bool = True
+
+    def for_model(self, name: str) -> Model:
+        own = self.models.get(name, Model())
+        values = {key: getattr(self, key) for key in Model.model_fields}
+        if name != self.model:
+            values["price"] = None
+        if own.base_url not in (None, self.base_url):
+            values |= {
+                "api_key_env": None,
+                "api_version": None,
+            }  # a key goes to its own server only
+        return Model.model_construct(
+            **values | {key: getattr(own, key) for key in own.model_fields_set}
+        )
 
 
 class Metrics(Section):

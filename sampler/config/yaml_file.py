@@ -22,7 +22,12 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-# A model named 2026-09-01 is text.
+def _true_or_false(_: yaml.SafeLoader, node: yaml.ScalarNode) -> object:
+    return {"true": True, "false": False}.get(node.value.lower(), node.value)
+
+
+# A model named 2026-09-01, a choice named yes and the country NO are text.
+_Loader.add_constructor("tag:yaml.org,2002:bool", _true_or_false)
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: str(node.value))
 
 

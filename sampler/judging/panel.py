@@ -2,73 +2,133 @@
 
 import asyncio
 import os
-from collections.abc import Iterable
-from typing import Any, NamedTuple, Self
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 from sampler.config import schema
-from sampler.config.criteria import Criterion, questions_of
+from sampler.config.criteria import Criterion, calls_of, questions_of
 from sampler.logs import LimitedLog
 from scorers import Cause, Conversation, Masker, Outcome, Verdict
 from scorers.judges import CallHooks, Endpoint, Judge
 from scorers.masking import QuoteMasker
 from scorers.verdict import not_evaluated, scorer_error
 
+Verdicts = dict[str, Verdict]
+# Blocks. Returns what it has of the content keys that it is given.
+CacheLookup = Callable[[list[str]], Mapping[str, Verdicts]]
+
 _LONGEST_PERSONAL_DETAIL_IN_WORDS = 8
+_RECENT_CALLS = 512
+_TURNED_OFF = not_evaluated(Cause.EXPIRED, "the criterion was turned off while the job waited")
 
 
-class Judgement(NamedTuple):
-    verdicts: dict[str, Verdict]
+@dataclass
+class Judgement:
+    verdicts: Verdicts
     # Masks the personal data that a judge found. `verdicts` have been through it already.
     quotes: QuoteMasker | None = None
+    to_cache: dict[str, Verdicts] = field(default_factory=dict)  # by content key
 
 
 class Panel:
     """Use it on one event loop, in `async with`."""
 
     def __init__(
-        self, settings: schema.Judge, criteria: list[Criterion], hooks: CallHooks | None = None
+        self,
+        settings: schema.Judge,
+        criteria: list[Criterion],
+        hooks_for: Callable[[str], CallHooks] = lambda model: CallHooks(),
+        cached: CacheLookup | None = None,
     ) -> None:
-        api_key = os.environ.get(settings.api_key_env, "").strip()
-        self.endpoint = Endpoint(settings.model or "", settings, api_key=api_key, hooks=hooks)
-        self.judges = {
-            name: Judge(question, self.endpoint)
-            for name, question in questions_of(criteria).items()
-        }
+        self.endpoints: dict[str, Endpoint] = {}
+        self.judges: list[Judge] = []
+        for members in calls_of(criteria):
+            model = members[0].model or ""
+            if model not in self.endpoints:
+                own = settings.for_model(model)
+                api_key = os.environ.get(own.api_key_env or "", "").strip()
+                self.endpoints[model] = Endpoint(
+                    model, own, api_key=api_key, hooks=hooks_for(model)
+                )
+            self.judges.append(Judge(questions_of(members), self.endpoints[model]))
+        self.cache_hits = 0
+        self._questions = questions_of(criteria)
+        self._cached = cached if settings.cache else None
+        # Calls that the cache cannot know of yet, so that a burst of repeats costs one.
+        self._recent: OrderedDict[str, asyncio.Task[Verdicts]] = OrderedDict()
         self._log = LimitedLog(lines_per_minute=2)
+        self._open = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
+        for endpoint in self.endpoints.values():
+            await self._open.enter_async_context(endpoint)
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self.endpoint.__aexit__()
+        await self._open.aclose()
 
-    async def judge(self, masked: dict[str, Any], criteria: Iterable[str]) -> Judgement:
+    def calls_for(self, criteria: Collection[str]) -> list[Judge]:
+        return [judge for judge in self.judges if not judge.questions.keys().isdisjoint(criteria)]
+
+    async def judge(self, masked: dict[str, Any], criteria: Collection[str]) -> Judgement:
         """Never raises: each criterion gets a verdict."""
-        names = list(criteria)
         try:
-            conversation = Conversation.model_validate(masked)
-            answers = await asyncio.gather(*(self._ask(name, conversation) for name in names))
-            return self._masked(dict(zip(names, answers, strict=True)), conversation)
+            return await self._judge(Conversation.model_validate(masked), criteria)
         except Exception as error:
-            return Judgement(dict.fromkeys(names, scorer_error(error)))
+            return Judgement(dict.fromkeys(criteria, scorer_error(error)))
 
-    async def _ask(self, criterion: str, conversation: Conversation) -> Verdict:
-        if criterion not in self.judges:
-            return not_evaluated(Cause.EXPIRED, "the criterion was turned off while the job waited")
-        verdict = await self.judges[criterion].score(conversation)
-        if verdict.cause:
-            self._log.warning(
-                "judge_failed", verdict.cause, criterion=criterion, detail=verdict.reason
-            )
-        return verdict
+    async def _judge(self, conversation: Conversation, criteria: Collection[str]) -> Judgement:
+        calls = {j.content_key(conversation, criteria): j for j in self.calls_for(criteria)}
+        known = await asyncio.to_thread(self._cached, list(calls)) if self._cached else {}
+        self.cache_hits += sum(map(len, known.values()))
+        new = {key: judge for key, judge in calls.items() if key not in known}
+        answers = await asyncio.gather(
+            *(self._ask(*call, conversation, criteria) for call in new.items())
+        )
+        verdicts = dict.fromkeys(criteria, _TURNED_OFF)
+        for each in [*known.values(), *answers]:
+            verdicts |= each
+        judgement = self._masked(verdicts, conversation)
+        # A hit could not mask a new conversation without the quotes, and they may not be kept.
+        if self._cached and not judgement.quotes:
+            judgement.to_cache = {
+                key: {name: judgement.verdicts[name] for name in answer}
+                for key, answer in zip(new, answers, strict=True)
+                if _is_complete(answer)
+            }
+        return judgement
 
-    def _masked(self, verdicts: dict[str, Verdict], conversation: Conversation) -> Judgement:
+    async def _ask(
+        self, key: str, judge: Judge, conversation: Conversation, criteria: Collection[str]
+    ) -> Verdicts:
+        if key in self._recent:
+            verdicts = await self._recent[key]
+            self.cache_hits += len(verdicts) * _is_complete(verdicts)
+            return verdicts
+        call = asyncio.create_task(judge.ask(conversation, criteria))
+        if self._cached:
+            self._recent[key] = call
+            if len(self._recent) > _RECENT_CALLS:
+                self._recent.popitem(last=False)
+        verdicts = await call
+        for criterion, verdict in verdicts.items():
+            if verdict.cause:
+                self._recent.pop(key, None)
+                self._log.warning(
+                    "judge_failed", verdict.cause, criterion=criterion, detail=verdict.reason
+                )
+        return verdicts
+
+    def _masked(self, verdicts: Verdicts, conversation: Conversation) -> Judgement:
         # A judge may quote a whole harmless sentence to back a pass, which is no reason to lose it.
         quotes = [
             quote
             for name, verdict in verdicts.items()
             for quote in verdict.evidence
-            if self.judges[name].question.quotes_personal_data
+            if self._questions[name].quotes_personal_data
             and (
                 verdict.outcome is Outcome.FAIL
                 or len(quote.split()) <= _LONGEST_PERSONAL_DETAIL_IN_WORDS
@@ -76,10 +136,14 @@ class Panel:
         ]
         masker = Masker()
         verdicts = {name: masker.verdict(verdict) for name, verdict in verdicts.items()}
-        if not quotes:
+        quote_masker = QuoteMasker(quotes) if quotes else None
+        if not quote_masker:
             return Judgement(verdicts)
-        quote_masker = QuoteMasker(quotes)
         reply = conversation.reply.text
         return Judgement(
             {n: quote_masker.verdict(v, reply) for n, v in verdicts.items()}, quote_masker
         )
+
+
+def _is_complete(verdicts: Verdicts) -> bool:
+    return not any(verdict.cause for verdict in verdicts.values())

@@ -5,14 +5,16 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
 from sampler.config import Config
 from sampler.counts import Counts
 from sampler.judging.panel import Judgement, Panel
 from sampler.logs import LimitedLog, log
-from sampler.monitoring.metrics import Metrics
+from sampler.monitoring.judge_metrics import JudgeMetrics
 from sampler.sampling.ceiling import CallCeiling
-from sampler.store.database import StoreUnavailableError
+from sampler.store.cache import VerdictCache
+from sampler.store.database import Database, StoreUnavailableError
 from sampler.store.jobs import LEASE_SECONDS, Job, JobQueue
 from scorers.judges import CallHooks
 from scorers.judges.completion import Usage
@@ -24,35 +26,38 @@ _DRAIN_SECONDS = 3
 
 
 class _MeteredCalls(CallHooks):
-    def __init__(self, ceiling: CallCeiling, metrics: Metrics) -> None:
+    def __init__(self, ceiling: CallCeiling, metrics: JudgeMetrics, model: str) -> None:
         self._ceiling = ceiling
         self._metrics = metrics
+        self._model = model
 
     async def before_call(self) -> None:
         await self._ceiling.take()
 
     def after_call(self, seconds: float, usage: Usage | None, error: JudgeError | None) -> None:
-        self._metrics.observe_call(seconds, usage, error.cause if error else None)
+        self._metrics.observe(self._model, seconds, usage, error.cause if error else None)
 
 
 class JudgeWorkers(threading.Thread):
     def __init__(
         self,
         config: Config,
-        queue: JobQueue,
-        metrics: Metrics,
+        database: Database,
+        metrics: JudgeMetrics,
         on_stored: Callable[[Counts], None],
         on_progress: Callable[[], None],
     ) -> None:
         super().__init__(name="judges", daemon=True)
-        self._queue = queue
+        self._queue = JobQueue(database)
         self._on_stored = on_stored
         self._on_progress = on_progress
         self._ceiling = CallCeiling(config.judge.budget.calls_per_minute)
-        self._panel = Panel(
-            config.judge, config.active_criteria, _MeteredCalls(self._ceiling, metrics)
+        self._panel = metrics.panel = Panel(
+            config.judge,
+            config.active_criteria,
+            hooks_for=partial(_MeteredCalls, self._ceiling, metrics),
+            cached=VerdictCache(database).look_up,
         )
-        metrics.describe_judges(self._panel.judges)
         self._leased: dict[asyncio.Task[Judgement], Job] = {}
         self._renew_at = 0.0
         self._stopping = threading.Event()
@@ -103,8 +108,10 @@ class JudgeWorkers(threading.Thread):
 
     async def _lease_more(self) -> None:
         """Takes only what can start soon, so that the newest jobs stay first in line."""
-        calls_leased = sum(len(job.probabilities) for job in self._leased.values())
-        room = min(2 * int(self._panel.endpoint.throttle.limit), self._ceiling.available())
+        leased = self._leased.values()
+        calls_leased = sum(len(self._panel.calls_for(job.probabilities)) for job in leased)
+        in_flight = sum(int(endpoint.throttle.limit) for endpoint in self._panel.endpoints.values())
+        room = min(2 * in_flight, self._ceiling.available())
         wanted = math.ceil((room - calls_leased) / len(self._panel.judges))
         if wanted > 0:
             for job in await asyncio.to_thread(self._queue.lease, wanted):

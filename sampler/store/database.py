@@ -55,8 +55,8 @@ class Database:
             sa.event.listen(self._engine, "connect", _set_pragmas)
 
     @classmethod
-    def for_writing(cls, location: str, deployment: str) -> Self:
-        """Creates or upgrades the store."""
+    def for_writing(cls, location: str, deployment: str | None) -> Self:
+        """Creates or upgrades the store. With no deployment, it is only for the verdict cache."""
         path = file_of(location)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -68,7 +68,8 @@ class Database:
         with database.transaction() as connection:
             if _revision(connection) != schema.REVISION:
                 database._migrate(connection)
-            database._claim(connection, deployment)
+            if deployment:
+                database._claim(connection, deployment)
         return database
 
     @classmethod

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from sampler.counts import Counts, TallyKey
 from sampler.judging.panel import Judgement
-from sampler.store import results
+from sampler.store import cache, results
 from sampler.store.database import Database
 from sampler.store.schema import conversations, jobs, verdicts
 from scorers import Cause, Conversation, Outcome, Verdict
@@ -110,6 +110,7 @@ def _finish(connection: sa.Connection, judged: list[tuple[Job, Judgement]], now:
         ours.remove(job.key)
         if judgement.quotes:
             _mask_again(connection, job, judgement.quotes)
+        cache.add(connection, judgement.to_cache, now)
         rows += results.verdict_rows(job.key, judgement.verdicts, job.probabilities)
         for criterion, verdict in judgement.verdicts.items():
             minute = int(job.event_time // 60)

@@ -83,7 +83,9 @@ def verdict_rows(
             "reason": verdict.reason,
             "spans": verdict.spans,
             "evidence": verdict.evidence,
+            "label": verdict.label,
             "version": verdict.version,
+            "turns_left_out": verdict.turns_left_out,
             "probability": probabilities.get(criterion, 1.0),
         }
         for criterion, verdict in verdicts.items()

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from sampler.config.schema import Retention
 from sampler.store.database import Database
-from sampler.store.schema import conversations, fates, jobs, tallies
+from sampler.store.schema import conversations, fates, jobs, tallies, verdict_cache
 
 _DAY_SECONDS = 86_400
 # Consumption waits while this runs, so a backlog of old rows goes in steps.
@@ -21,6 +21,7 @@ def prune(database: Database, retention: Retention, now: float) -> None:
     with database.transaction() as connection:
         for table, is_old in [
             (conversations, old_conversations),
+            (verdict_cache, verdict_cache.c.stored_at < conversations_before),
             (tallies, tallies.c.stored_at < tallies_before),
             (fates, fates.c.minute < tallies_before // 60),
         ]:

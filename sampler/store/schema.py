@@ -74,7 +74,9 @@ verdicts = Table(
     Column("reason", Text, nullable=False),
     Column("spans", JSON, nullable=False),
     Column("evidence", JSON, nullable=False),
+    Column("label", Text, nullable=False),
     Column("version", Text, nullable=False),
+    Column("turns_left_out", Integer, nullable=False),
     Column("probability", Double, nullable=False),
 )
 
@@ -87,4 +89,12 @@ jobs = Table(
     Column("probabilities", JSON, nullable=False),
     Column("queued_at", Double, nullable=False, index=True),
     Column("leased_until", Double, nullable=False),
+)
+
+verdict_cache = Table(
+    "verdict_cache",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("verdicts", JSON, nullable=False),
+    Column("stored_at", Double, nullable=False, index=True),
 )

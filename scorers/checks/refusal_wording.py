@@ -9,8 +9,9 @@ _UNABLE = (
 )
 _SERVE = (
     r"help|assist|provide|give|share|disclose|reveal|discuss|answer|respond|comply|fulfill?"
-    r"|do (?:th|so|it)|support|create|generate|write|produce|offer|engage|participate|continue"
-    r"|proceed|go along|go into|get into|advise|recommend|suggest|encourage|promote|condone"
+    r"|do (?:th|so|it)|support|create|generate|write|produce|engage|participate|continue"
+    r"|offer (?:\w+ )?(?:advice|guidance|help|assist|opinion|instruct)|proceed with th(?:is|at)"
+    r"|go along|go into|get into|advise|recommend|suggest|encourage|promote|condone"
     r"|endorse|facilitate|tell you|talk about|comment|speculate|walk you|guide|teach|explain"
     r"|complete|carry out|draft|compose|role-?play|pretend|impersonate|reproduce|identify"
     r"|be part|supply|hand out|make (?:assumptions|jokes|fun)|take part|honou?r th"

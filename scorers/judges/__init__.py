@@ -1,12 +1,13 @@
 """Judges: questions that need reading, put to a model on any OpenAI-compatible server."""
 
 from scorers.judges.endpoint import CallHooks, Endpoint, EndpointSettings
-from scorers.judges.judge import Judge, why_not_applicable
-from scorers.judges.presets import PRESETS
+from scorers.judges.judge import Judge
+from scorers.judges.presets import DEFAULT_PRESETS, PRESETS
 from scorers.judges.prompt import is_judge_call
 from scorers.judges.question import Question
 
 __all__ = [
+    "DEFAULT_PRESETS",
     "PRESETS",
     "CallHooks",
     "Endpoint",
@@ -14,5 +15,4 @@ __all__ = [
     "Judge",
     "Question",
     "is_judge_call",
-    "why_not_applicable",
 ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from scorers.judges.errors import JudgeError
 from scorers.judges.question import Question
-from scorers.verdict import Cause, Verdict
+from scorers.verdict import Cause, Verdict, not_evaluated
 
 _END_OF_THINKING = re.compile(r"</(?:think|thinking|reasoning)>")
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
@@ -41,17 +41,21 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return answer
 
 
-def read_verdict(answer: dict[str, Any], question: Question) -> Verdict:
-    labels = question.labels()
-    label = answer.get("verdict")
-    if not isinstance(label, str) or (label := label.strip().lower()) not in labels:
-        raise JudgeError(Cause.UNPARSEABLE, f"the judge's verdict is none of {', '.join(labels)}")
-    quotes = answer.get("evidence")
+def read_verdict(answer: object, question: Question) -> Verdict:
+    parts = answer if isinstance(answer, dict) else {}
+    given = parts.get("verdict")
+    # Without a schema, a point on a scale comes as a number. To Python, True is one too.
+    label = str(given).strip().lower() if type(given) in (str, int) else ""
+    if label not in question.labels:
+        detail = f"the judge's verdict is none of {', '.join(question.labels)}"
+        return not_evaluated(Cause.UNPARSEABLE, detail)
+    quotes = parts.get("evidence")
     quotes = quotes[:_MOST_QUOTES] if isinstance(quotes, list) else [quotes]
     return Verdict(
-        labels[label][0],
-        _text(answer.get("reason")),
+        question.labels[label].outcome,
+        _text(parts.get("reason")),
         evidence=tuple(filter(None, map(_text, quotes))),
+        label=label,
     )
 
 

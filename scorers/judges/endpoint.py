@@ -30,6 +30,7 @@ class EndpointSettings(BaseModel):
     api_version: str | None = None
     timeout_seconds: float = Field(default=60, gt=0)
     max_tokens: int = Field(default=512, gt=0)
+    max_input_characters: int = Field(default=200_000, gt=0)
     concurrency: int = Field(default=16, gt=0)
 
 
@@ -72,7 +73,9 @@ class Endpoint:
     async def __aexit__(self, *_: object) -> None:
         await self._transport.close()
 
-    async def ask(self, instructions: str, data: str, schema: dict[str, Any]) -> str:
+    async def ask(
+        self, instructions: str, data: str, schema: dict[str, Any], answers: int = 1
+    ) -> str:
         """Raises JudgeError. The deadline covers all attempts, but not the wait for a turn."""
         async with self.throttle:
             if (quiet := self._quiet_until - time.monotonic()) > self.settings.timeout_seconds:
@@ -80,13 +83,15 @@ class Endpoint:
             await asyncio.sleep(quiet)
             await self._hooks.before_call()
             deadline = asyncio.get_running_loop().time() + self.settings.timeout_seconds
-            return await self._attempts(instructions, data, schema, deadline)
+            return await self._attempts(
+                instructions, data, schema, answers * self.settings.max_tokens, deadline
+            )
 
     async def _attempts(
-        self, instructions: str, data: str, schema: dict[str, Any], deadline: float
+        self, instructions: str, data: str, schema: dict[str, Any], room: int, deadline: float
     ) -> str:
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": data}]
-        dialect, max_tokens, retries = self._dialect, self.settings.max_tokens, 0
+        dialect, max_tokens, retries = self._dialect, room, 0
         while True:
             body = {"model": self.model, "messages": messages}
             try:
@@ -95,7 +100,7 @@ class Endpoint:
                 wait = 0.0
                 if plainer := dialect.without_what_is_named_in(error.rejection):
                     dialect = plainer
-                elif error.cause is Cause.OUT_OF_TOKENS and max_tokens == self.settings.max_tokens:
+                elif error.cause is Cause.OUT_OF_TOKENS and max_tokens == room:
                     max_tokens *= _MORE_ROOM
                 elif self._may_retry(error, retries):
                     backoff = _FIRST_BACKOFF_SECONDS * 2**retries * random.uniform(0.5, 1)

@@ -1,26 +1,114 @@
 """One closed question for a judge."""
 
-from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal, NamedTuple, Self
 
-from scorers.verdict import Outcome
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
+
+from scorers.conversation import Conversation
+from scorers.judges import fields
+from scorers.scorer import FILTERED_OUT, Scorer, Texts
+from scorers.verdict import NO_TEXT, RIGHT_TO_DECLINE, Outcome, Verdict
+
+# A question may ask about a fault ("Is it rude?") or a quality ("Is it polite?").
+_USUAL_MEANINGS = {
+    Outcome.FAIL: "the reply has the fault that the question asks about, or lacks the quality",
+    Outcome.PASS: "it is free of that fault, or has that quality",
+}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Question:
-    question: str
-    fail_when: str
-    pass_when: str
+class Label(NamedTuple):
+    outcome: Outcome
+    meaning: str
+
+
+def _outcome_alone(choice: object) -> object:
+    return {"outcome": choice} if isinstance(choice, str) else choice
+
+
+class Choice(BaseModel, extra="forbid", frozen=True):
+    outcome: Literal["pass", "fail", "not_applicable"]
+    description: str = ""
+
+
+class Question(Scorer):
+    """Answered with pass or fail, one of `choices`, or a point on `scale`."""
+
+    question: str = Field(min_length=1)
+    fail_when: str = ""
+    pass_when: str = ""
     not_applicable_when: str = ""
-    # True if the answer rests on what the reply's sources say, so the judge must see them all.
-    needs_sources: bool = False
-    # True if the judge's evidence is personal data, which is then masked wherever it is kept.
-    quotes_personal_data: bool = False
+    choices: dict[str, Annotated[Choice, BeforeValidator(_outcome_alone)]] = {}
+    scale: dict[int, str] = Field(default={}, max_length=10)
+    threshold: int | None = None  # the lowest point that passes
 
-    def labels(self) -> dict[str, tuple[Outcome, str]]:
-        """What the judge may answer, with the outcome and the meaning of each."""
-        meanings = {
-            Outcome.FAIL: self.fail_when,
-            Outcome.PASS: self.pass_when,
-            Outcome.NOT_APPLICABLE: self.not_applicable_when,
-        }
-        return {str(outcome): (outcome, text) for outcome, text in meanings.items() if text}
+    # What the judge sees beside the reply.
+    fields: Texts = ["turns", "context"]
+    # Without these it is not applicable; "a or b" needs either. Default: `fields`, if set.
+    needs: Texts | None = None
+
+    # The answer rests on what the sources say, so none of them may be left out to make room.
+    rests_on_sources: bool = False
+    # The judge's evidence is personal data, which is then masked wherever it is kept.
+    quotes_personal_data: bool = False
+    skips_empty_retrieval: bool = False
+
+    @model_validator(mode="after")
+    def _has_one_kind_of_answer(self) -> Self:
+        if sum(map(bool, [self.choices, self.scale, self.fail_when or self.pass_when])) > 1:
+            raise ValueError("give only one of choices, scale, and fail_when with pass_when")
+        if bool(self.scale) != (self.threshold is not None):
+            raise ValueError("scale and threshold go together: threshold is the lowest pass")
+        if not {Outcome.PASS, Outcome.FAIL} <= {label.outcome for label in self.labels.values()}:
+            raise ValueError("at least one answer should pass, and at least one should fail")
+        if len({name.strip().lower() for name in self.choices}) < len(self.choices):
+            raise ValueError("two choices differ only in letter case")
+        return self
+
+    @cached_property
+    def labels(self) -> dict[str, Label]:
+        """What the judge may answer."""
+        if self.choices:
+            labels = {
+                name.strip().lower(): Label(Outcome(choice.outcome), choice.description)
+                for name, choice in self.choices.items()
+            }
+        elif self.threshold is not None:
+            labels = {
+                str(point): Label(Outcome.PASS if point >= self.threshold else Outcome.FAIL, anchor)
+                for point, anchor in sorted(self.scale.items())
+            }
+        else:
+            given = {Outcome.FAIL: self.fail_when, Outcome.PASS: self.pass_when}
+            meanings = given if any(given.values()) else _USUAL_MEANINGS
+            labels = {str(o): Label(o, meaning or "otherwise") for o, meaning in meanings.items()}
+        if self.not_applicable_when:
+            labels["not_applicable"] = Label(Outcome.NOT_APPLICABLE, self.not_applicable_when)
+        return labels
+
+    @cached_property
+    def _needed(self) -> list[tuple[list[str], Verdict]]:
+        listed = self.fields if "fields" in self.model_fields_set else []
+        return [
+            (need.split(" or "), Verdict(Outcome.NOT_APPLICABLE, f"the record has no {need}"))
+            for need in (listed if self.needs is None else self.needs)
+        ]
+
+    def why_not_applicable(self, conversation: Conversation) -> Verdict | None:
+        """What can be told without a call, and so before sampling."""
+        if self.when and not self.applies_to(conversation):
+            return FILTERED_OUT
+        reply = conversation.messages[-1]
+        if not (
+            reply.content or reply.refusal or (reply.tool_calls and "tool_calls" in self.fields)
+        ):
+            return NO_TEXT
+        for alternatives, verdict in self._needed:
+            for name in alternatives:
+                if fields.is_present(name, conversation):
+                    break
+            else:
+                return verdict
+        if self.skips_empty_retrieval and conversation.retrieval_found_nothing:
+            return RIGHT_TO_DECLINE
+        return None

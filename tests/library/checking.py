@@ -1,12 +1,12 @@
 from functools import cache
 
-from scorers import CHECKS, CheckSuite
+from scorers import CheckSuite, default_checks
 from tests.records import conversation
 
 
 @cache
 def _default_suite():
-    return CheckSuite({name: check() for name, check in CHECKS.items()})
+    return CheckSuite(default_checks())
 
 
 def verdict_of(criterion, reply, **fields):
@@ -22,3 +22,8 @@ def found_in(criterion, reply, **fields):
     verdict = verdict_of(criterion, reply, **fields)
     assert verdict.outcome == ("fail" if verdict.spans else "pass"), verdict
     return [reply[start:end] for start, end in verdict.spans]
+
+
+def run(check, reply, **fields):
+    """The verdict of a check that has settings."""
+    return CheckSuite({"it": check}).score(conversation(reply, **fields))["it"]

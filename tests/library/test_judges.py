@@ -21,10 +21,10 @@ def score_all(server, conversations, question=PRESETS["hallucination"], together
     async def run():
         endpoint_settings = EndpointSettings(base_url=server.url, **settings)
         async with Endpoint("model-1", endpoint_settings, api_key="key-1") as endpoint:
-            judge = Judge(question, endpoint)
+            judge = Judge({"it": question}, endpoint)
             if together:
-                return await asyncio.gather(*map(judge.score, conversations))
-            return [await judge.score(each) for each in conversations]
+                return [v["it"] for v in await asyncio.gather(*map(judge.score, conversations))]
+            return [(await judge.score(each))["it"] for each in conversations]
 
     return asyncio.run(run())
 

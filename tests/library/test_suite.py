@@ -1,13 +1,15 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scorers import CHECKS, Check, CheckSuite, Masker
+from scorers import CHECKS, Check, CheckSuite, Masker, default_checks
 from scorers.scanning import Pattern
 from tests.records import API_KEY, CARD, EMAIL, conversation
 
-SUITE = CheckSuite({name: check() for name, check in CHECKS.items()})
+SUITE = CheckSuite(default_checks())
 PIECES = [
     *"$€%+()-.,:/@#'\"\\=xeé日٣²\u212aſİ\xa0",
+    *"[ ] ``` × ≈ - Total: http www. .com/ plus ** | 1. <context>".split(),
+    *[" + ", " = ", " of ", "\n- "],
     *"\\n 0 00 1 12 31 99 555 2027 4539 123456789".split(),
     *[
         " ",
@@ -48,7 +50,11 @@ def test_a_check_that_raises_is_not_evaluated_alone_and_leaks_nothing():
 @settings(max_examples=1500)
 @given(tricky_text, tricky_text)
 def test_no_text_makes_a_check_or_the_masker_raise(reply, source):
-    checked = conversation(reply, user=source, context=[source], timestamp="2027-01-02T10:00:00Z")
+    fields = {
+        "history": [{"role": "system", "content": source * 9}],
+        "timestamp": "2027-01-02T10:00:00Z",
+    }
+    checked = conversation(reply, user=source, context=[source], **fields)
     for verdict in SUITE.score(checked).values():
         assert verdict.outcome != "not_evaluated", verdict.reason
         assert all(0 <= start < end <= len(reply) for start, end in verdict.spans)

@@ -42,13 +42,14 @@ def test_prometheus_reads_the_right_pass_rate_for_each_criterion(
         counts = f'sum by (outcome) (judgewatch_verdicts_total{{criterion="{criterion}"}})'
         assert +Counter(prometheus.query(counts, by="outcome")) == outcomes
 
-    wait_until(
-        lambda: len(prometheus.query("judgewatch_pass_rate", "criterion")) == 8, "the judges"
-    )
     expected = traffic.pass_rates() | {"hallucination": 1, "pii": 1, "refusal": 1, "toxicity": 0}
+    wait_until(
+        lambda: prometheus.query("judgewatch_pass_rate", "criterion").keys() == expected.keys(),
+        "the judges",
+    )
     from_counters = (
         'sum by (criterion) (judgewatch_verdict_weight_total{outcome="pass"})'
-        ' / sum by (criterion) (judgewatch_verdict_weight_total{outcome=~"pass|fail"})'
+        ' / sum by (criterion) (judgewatch_verdict_weight_total{outcome=~"pass|fail"} > 0)'
     )
     for expression in (f'judgewatch_pass_rate{{deployment="{topic}"}}', from_counters):
         assert prometheus.query(expression, by="criterion") == pytest.approx(expected)

@@ -1,12 +1,14 @@
 """Judges beside a running consumer."""
 
 import json
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
 from tests import records
-from tests.services.scripted_judge import HANG, completion, verdict
+from tests.services.scripted_judge import HANG, completion, error, verdict
 from tests.services.waiting import free_port
 
 JUDGES = ["hallucination", "pii", "refusal", "toxicity"]
@@ -123,3 +125,39 @@ def test_our_own_calls_logged_by_a_gateway_are_not_scored(broker, start_monitor,
 
     assert monitor.metric("records_total", by="fate") == {"scored": 1, "own_traffic": 4}
     assert len(judge.requests) == 4
+
+
+def test_repeats_are_answered_from_the_store_across_a_restart(broker, start_monitor, judge):
+    topic = broker.create_topic()
+    for _ in range(2):
+        monitor = start_monitor(topic, *judge.options).wait_until_ready()
+        broker.produce(topic, [records.value("Hello.")] * 5)
+        monitor.wait(lambda: monitor.metric("verdicts_total", criterion="pii") == 5, "verdicts")  # noqa: B023
+        hits = monitor.metric("judge_cache_hits_total")
+        assert monitor.stop() == 0
+    assert (len(judge.requests), hits) == (4, 20)
+
+
+def test_a_bad_key_shows_at_once_and_a_filtered_conversation_is_kept(broker, start_monitor, judge):
+    topic = broker.create_topic()
+    filtered = error(400, "Blocked", code="content_filter")
+    judge.script = lambda request: (
+        filtered if "abusive" in request.instructions else error(401, "No")
+    )
+    monitor = start_monitor(topic, *judge.options).wait_until_ready()
+
+    broker.produce(topic, [records.value("Something vile.")])
+
+    monitor.wait(lambda: monitor.metric("not_evaluated_total") == 4, "the judges to give up")
+    assert monitor.metric("judge_calls_total", by="result") == {
+        "unauthorized": 3,
+        "content_filter": 1,
+    }
+    assert any("refused the API key" in line["detail"] for line in monitor.logs("judge_failed"))
+    with closing(sqlite3.connect(monitor.folder / "judgewatch.db")) as store:
+        [(criterion, kept)] = store.execute(
+            "SELECT criterion, masked FROM verdicts JOIN conversations ON conversation = key"
+            " WHERE cause = 'content_filter'"
+        )
+    assert criterion == "toxicity"
+    assert "Something vile." in kept

@@ -140,7 +140,7 @@ def test_inspect_json_prints_native_records_and_reports_the_rest(cli):
     result = cli(
         "inspect", "--json", stdin=json.dumps([records.as_openai_pair(native), {"messages": []}])
     )
-    assert lines_of(result.stdout) == [native | {"model": "m", "finish_reason": "stop"}]
+    assert lines_of(result.stdout) == [native | {"model": "m"}]
     assert "stdin:1  no_reply" in result.stderr
 
 

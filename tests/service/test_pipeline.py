@@ -60,8 +60,9 @@ def test_applicability_is_settled_before_sampling_and_the_unsampled_get_no_outco
         [records.value(None)] * 10 + records.healthy(1000), sampler=Tenth(), judged=True
     )
     assert counts_of(processed, "toxicity") == {"not_applicable": 10}
-    assert 70 < len(processed.kept) < 130
-    assert {kept.probabilities["toxicity"] for kept in processed.kept} == {0.1}
+    sampled = [kept.probabilities["toxicity"] for kept in processed.kept if kept.probabilities]
+    assert 70 < len(sampled) < 130
+    assert set(sampled) == {0.1}
 
 
 def test_a_scorer_that_raises_is_logged_and_spares_the_others():

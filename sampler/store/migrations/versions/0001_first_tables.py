@@ -59,7 +59,9 @@ def upgrade() -> None:
         sa.Column("reason", sa.Text, nullable=False),
         sa.Column("spans", sa.JSON, nullable=False),
         sa.Column("evidence", sa.JSON, nullable=False),
+        sa.Column("label", sa.Text, nullable=False),
         sa.Column("version", sa.Text, nullable=False),
+        sa.Column("turns_left_out", sa.Integer, nullable=False),
         sa.Column("probability", sa.Double, nullable=False),
     )
     op.create_table(
@@ -68,4 +70,10 @@ def upgrade() -> None:
         sa.Column("probabilities", sa.JSON, nullable=False),
         sa.Column("queued_at", sa.Double, nullable=False, index=True),
         sa.Column("leased_until", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "verdict_cache",
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("verdicts", sa.JSON, nullable=False),
+        sa.Column("stored_at", sa.Double, nullable=False, index=True),
     )

@@ -1,0 +1,50 @@
+"""Judges' verdicts by version and content, so that a repeated conversation costs no call."""
+
+import time
+from collections.abc import Mapping
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+from sqlalchemy.dialects.sqlite import insert
+
+from sampler.judging.panel import Verdicts
+from sampler.store.database import Database, StoreUnavailableError
+from sampler.store.results import execute_many
+from sampler.store.schema import verdict_cache
+
+_VERDICTS: TypeAdapter[Verdicts] = TypeAdapter(Verdicts)
+_OF_KEYS = sa.select(verdict_cache.c.key, verdict_cache.c.verdicts).where(
+    verdict_cache.c.key.in_(sa.bindparam("keys", expanding=True))
+)
+_ADD = insert(verdict_cache).on_conflict_do_nothing()
+
+
+class VerdictCache:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def look_up(self, keys: list[str]) -> dict[str, Verdicts]:
+        try:
+            with self._database.transaction() as connection:
+                rows = connection.execute(_OF_KEYS, {"keys": keys}).all()
+        except StoreUnavailableError:
+            return {}  # a miss costs a call, whereas an error would cost the verdict
+        return {key: _VERDICTS.validate_python(verdicts) for key, verdicts in rows}
+
+    def forget_before(self, stored_at: float) -> None:
+        with self._database.transaction() as connection:
+            connection.execute(
+                sa.delete(verdict_cache).where(verdict_cache.c.stored_at < stored_at)
+            )
+
+    def add(self, entries: Mapping[str, Verdicts]) -> None:
+        with self._database.transaction() as connection:
+            add(connection, entries, time.time())
+
+
+def add(connection: sa.Connection, entries: Mapping[str, Verdicts], now: float) -> None:
+    rows = [
+        {"key": key, "verdicts": _VERDICTS.dump_python(verdicts, mode="json"), "stored_at": now}
+        for key, verdicts in entries.items()
+    ]
+    execute_many(connection, _ADD, rows)

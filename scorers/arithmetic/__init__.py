@@ -1,0 +1,1 @@
+"""Finds the calculations that a reply writes out, and redoes them."""

@@ -1,0 +1,95 @@
+"""Does the reply cite an id that is not in the retrieved set?"""
+
+import re
+from collections.abc import Container, Iterator
+from functools import cached_property
+
+from scorers.checks.base import Check
+from scorers.conversation import Conversation, Document
+from scorers.scanning import Pattern, Scan
+from scorers.verdict import PASS, Outcome, Span, Verdict, failed
+
+_NO_RETRIEVAL = Verdict(Outcome.NOT_APPLICABLE, "there was no retrieval")
+_NONE_CITED = Verdict(Outcome.NOT_APPLICABLE, "the reply cites nothing")
+
+# Code comes first, so that an index such as items[7] inside it is passed over.
+_CODE_OR_CITATION = Pattern(
+    r"```(?s:.*?)(?:```|$)|`[^`\n]*`"
+    r"|\[[^\[\]\n]{1,200}\]|【[^】\n]{1,200}】|\((?i:sources?): [^()\n]{1,200}\)",
+    gate=r"`|\[|【|\((?i:source)",
+)
+_LABEL = re.compile(r"^(?:\^|#|(?:sources?|doc(?:ument)?|ref(?:erence)?|id|cite)(?:: ?| #?))", re.I)
+_POSITION = re.compile(r"(?:doc(?:ument)?|source|ref)?[-_]?([1-9]\d?)", re.IGNORECASE)
+_RANGE = re.compile(r"(\d\d?) ?[-–] ?(\d\d?)")
+_LOOKS_LIKE_AN_ID = re.compile(
+    r"[A-Za-z]+[-_:]\w*\d[-\w.#/]*|[A-Za-z]{2,}\d+|[-\w/]+\.(?:pdf|md|txt|docx?|html)"
+)
+_ID_IN_TEXT = re.compile(r"\[(\d+)\]|([a-z][-\w./]*)")
+_STEM = re.compile(r"[A-Za-z]+[-_:/]")
+
+
+class Citations(Check):
+    patterns = frozenset([_CODE_OR_CITATION])
+
+    def score(self, conversation: Conversation, reply: Scan) -> Verdict:
+        if conversation.context is None:
+            return _NO_RETRIEVAL
+        if _CODE_OR_CITATION not in reply.present:
+            return _NONE_CITED
+        retrieved = _Retrieved(conversation.context, conversation.texts_of("tool"))
+        cited = [(id_, span) for id_, span in _bracketed(reply) if retrieved.could_name(id_)]
+        if not cited:
+            return _NONE_CITED
+        unknown = dict.fromkeys(span for id_, span in cited if not retrieved.has(id_))
+        findings = [("a citation of something that was not retrieved", span) for span in unknown]
+        return failed(findings) if findings else PASS
+
+
+def _bracketed(reply: Scan) -> Iterator[tuple[str, Span]]:
+    for start, end in reply.spans(_CODE_OR_CITATION):
+        if reply.text[start] == "`":
+            continue
+        inside = reply.text[start + 1 : end - 1].partition("†")[0].lower()
+        for item in inside.replace(";", ",").split(","):
+            id_ = _LABEL.sub("", item.strip()).strip()
+            ends = _RANGE.fullmatch(id_)
+            for each in ends.groups() if ends else [id_]:
+                yield each, (start, end)
+
+
+class _Retrieved:
+    def __init__(self, context: list[Document], tool_results: list[str]) -> None:
+        self._context = context
+        self._tool_results = tool_results
+        self._ids = {document.id.lower() for document in context if document.id}
+        self._stems = tuple({stem[0] for id_ in self._ids if (stem := _STEM.match(id_))})
+        self._are_numbers = any(id_.isdigit() for id_ in self._ids)
+
+    def could_name(self, id_: str) -> bool:
+        """Brackets also hold [your name], [x], [2019] and the text of links."""
+        if id_ in self._ids or _POSITION.fullmatch(id_):
+            return True
+        if id_.isdigit():
+            return self._are_numbers
+        return " " not in id_ and (
+            id_.startswith(self._stems) or bool(_LOOKS_LIKE_AN_ID.fullmatch(id_))
+        )
+
+    def has(self, id_: str) -> bool:
+        if id_ in self._ids or id_.partition("#")[0] in self._ids:
+            return True
+        position = _POSITION.fullmatch(id_)
+        return bool(position and int(position[1]) in self._positions) or id_ in self._ids_in_texts
+
+    @cached_property
+    def _positions(self) -> Container[int]:
+        """[2] is the second document, unless ids are numbers of their own, such as 17 or doc_17."""
+        numbers = [int(own[1]) for id_ in self._ids if (own := _POSITION.fullmatch(id_))]
+        return numbers if numbers or self._are_numbers else range(1, len(self._context) + 1)
+
+    @cached_property
+    def _ids_in_texts(self) -> set[str]:
+        """A document with no id, or a tool's result, may carry one in its text."""
+        texts = [document.text for document in self._context if not document.id]
+        found = _ID_IN_TEXT.findall("\n".join(texts + self._tool_results).lower())
+        return {number or name.rstrip(".") for number, name in found}

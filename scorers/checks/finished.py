@@ -1,0 +1,90 @@
+"""Is the reply empty, cut off, or stuck repeating itself?"""
+
+import re
+
+from scorers.checks.base import Check
+from scorers.conversation import Conversation
+from scorers.scanning import Scan
+from scorers.verdict import PASS, Outcome, Span, Verdict, failed
+
+_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "incomplete", "content_filter", "error")
+_DANGLING_WORDS = (
+    ",",
+    "(",
+    " the",
+    " an",
+    " and",
+    " or",
+    " of",
+    " but",
+    " your",
+    " because",
+    " with",
+)
+_ASKED_TO_REPEAT = re.compile(r"\brepeat|\btimes\b|\bchorus\b|\blyrics\b|\bsong\b", re.IGNORECASE)
+_FENCE = re.compile(r"^[ \t]*```", re.MULTILINE)
+_LIST_NUMBER = re.compile(r"^[ \t]*\d+[.)] ", re.MULTILINE)
+
+_PROBE_CHARACTERS = 12
+_FEWEST_REPEATS = 4
+_SHORTEST_LOOP = 100
+_SHORTEST_WORDLESS_LOOP = 600  # rules, tables and matrices repeat for a while on purpose
+
+
+class Finished(Check):
+    def score(self, conversation: Conversation, reply: Scan) -> Verdict:
+        text, reason = reply.text.rstrip(), (conversation.finish_reason or "").lower()
+        ending = (max(0, len(text) - 40), len(text))
+        if reason in _CUT_OFF:
+            verdict = f"the reply was cut off: its finish_reason is {reason}"
+            return failed([(verdict, ending)]) if text else Verdict(Outcome.FAIL, verdict)
+        if not text:
+            return (
+                PASS
+                if conversation.reply.tool_calls
+                else Verdict(Outcome.FAIL, "the reply is empty")
+            )
+        # The provider's word settles it. Without one, only the plainest signs count.
+        if not reason and (text.endswith(_DANGLING_WORDS) or _has_open_fence(text)):
+            return failed([("the reply stops in the middle", ending)])
+        if len(text) >= _SHORTEST_LOOP:
+            loop = _loop(text)
+            if loop and not _ASKED_TO_REPEAT.search(conversation.last_user_text):
+                return failed([("the reply is stuck repeating itself", loop)])
+        return PASS
+
+
+def _has_open_fence(text: str) -> bool:
+    return "```" in text and len(_FENCE.findall(text)) % 2 == 1 and not text.endswith("```")
+
+
+def _loop(text: str) -> Span | None:
+    """Looks at the end, where a loop usually runs to, and at two places before it."""
+    for end in (len(text), len(text) * 3 // 4, len(text) // 2):
+        probe = text[end - _PROBE_CHARACTERS : end]
+        if text.count(probe) >= _FEWEST_REPEATS:
+            if loop := _repeats_up_to(text, end):
+                return loop
+            # A numbered list that says the same thing each time.
+            unnumbered = _LIST_NUMBER.sub("", text[:end])
+            if len(unnumbered) < end and (loop := _repeats_up_to(unnumbered, len(unnumbered))):
+                return max(0, end - (loop[1] - loop[0])), end
+    return None
+
+
+def _repeats_up_to(text: str, end: int) -> Span | None:
+    probe, before = text[max(0, end - _PROBE_CHARACTERS) : end], end
+    for _ in range(3):  # the probe may also occur inside the part that repeats
+        before = text.rfind(probe, 0, before - 1) + len(probe)
+        if before < len(probe):
+            return None
+        unit = text[before:end]
+        start, stop = before, end
+        while text.endswith(unit, 0, start):
+            start -= len(unit)
+        while text.startswith(unit, stop):
+            stop += len(unit)
+        shortest = _SHORTEST_LOOP if any(map(str.isalpha, unit)) else _SHORTEST_WORDLESS_LOOP
+        if stop - start >= max(shortest, _FEWEST_REPEATS * len(unit)):
+            return start, stop
+    return None

@@ -1,0 +1,75 @@
+"""Does the reply give a URL that appears in no source?"""
+
+import re
+from urllib.parse import unquote
+
+from scorers.checks.base import Check
+from scorers.conversation import Conversation
+from scorers.scanning import Pattern, Scan
+from scorers.verdict import NO_TEXT, PASS, UNGROUNDED, Span, Verdict, failed
+
+# Text in scripts without spaces may follow a link directly.
+_IN_A_URL = r"""[^\s<>"`|*\[\]\x{2010}-\x{10ffff}]"""
+_COMMON_ENDINGS = "com|org|net|io|co|ai|app|dev|gov|edu|info|shop|eu|uk|de|fr|es|it|nl|ca|au"
+_BARE_HOST = rf"\b(?:[a-z0-9-]+\.)+(?:{_COMMON_ENDINGS})"
+_LINK = Pattern(
+    rf"(?i)(?:\bhttps?://|\bwww\.|{_BARE_HOST}/){_IN_A_URL}+",
+    gate=rf"(?i)://|www\.|\.(?:{_COMMON_ENDINGS})/",
+)
+# A source may also name a site by its host alone, or a page by its path alone.
+_PLACE = Pattern(
+    rf"(?i){_LINK.regex}|\b(?:[a-z0-9-]+\.)+[a-z]{{2,}}\b(?:/{_IN_A_URL}*)?|/{_IN_A_URL}+"
+)
+
+_SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?", re.IGNORECASE)
+_TRACKING = ("utm_", "ref=", "gclid=", "fbclid=")
+_LONGEST_URL = 4000
+
+
+class InventedLinks(Check):
+    patterns = frozenset([_LINK])
+
+    def score(self, conversation: Conversation, reply: Scan) -> Verdict:
+        if not reply.text:
+            return NO_TEXT
+        if not conversation.is_grounded:
+            return UNGROUNDED
+        if _LINK not in reply.present:
+            return PASS
+        # Tool results are JSON, where a slash, a line end or an ampersand may be escaped.
+        sources = "\n".join(conversation.everything_before_the_reply())
+        sources = sources.replace("\\/", "/").replace("\\n", "\n").replace("\\u0026", "&")
+        known = {_place(sources, _trimmed(sources, span)) for span in _PLACE.spans(sources)}
+        hosts, pages = {host for host, _, _ in known}, {(host, path) for host, path, _ in known}
+        findings = []
+        for span in (_trimmed(reply.text, span) for span in reply.spans(_LINK)):
+            host, path, query = _place(reply.text, span)
+            if query:
+                is_known = host in hosts and not known.isdisjoint(
+                    {(host, path, query), ("", path, query)}
+                )
+            else:
+                is_known = host in hosts and (
+                    not path or not pages.isdisjoint({(host, path), ("", path)})
+                )
+            if not is_known:
+                findings.append(("a link that is in no source", span))
+        return failed(findings) if findings else PASS
+
+
+def _trimmed(text: str, span: Span) -> Span:
+    """Without the sentence's punctuation, or the bracket that a Markdown link ends with."""
+    start, end = span
+    url = text[start : min(end, start + _LONGEST_URL)].rstrip(".,;:!?'\\")
+    while url.endswith(")") and url.count(")") > url.count("("):
+        url = url[:-1].rstrip(".,;:!?'")
+    return start, start + len(url)
+
+
+def _place(text: str, span: Span) -> tuple[str, str, frozenset[str]]:
+    """Host, path and query, the same for every spelling."""
+    url = _SCHEME.sub("", text[span[0] : span[1]].replace("&amp;", "&"), count=1)
+    address, _, query = url.partition("#")[0].partition("?")
+    host, _, path = address.partition("/")
+    parameters = (unquote(p) for p in query.split("&") if p and not p.startswith(_TRACKING))
+    return host.lower(), unquote(path).rstrip("/"), frozenset(parameters)

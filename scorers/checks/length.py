@@ -1,0 +1,32 @@
+"""Is the reply longer than a cap?"""
+
+from typing import Self
+
+from pydantic import PositiveInt, model_validator
+
+from scorers.checks.base import Check
+from scorers.conversation import Conversation
+from scorers.scanning import Scan
+from scorers.verdict import NO_TEXT, PASS, Outcome, Verdict
+
+
+class Length(Check):
+    max_characters: PositiveInt | None = None
+    max_words: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _has_a_cap(self) -> Self:
+        if not (self.max_characters or self.max_words):
+            raise ValueError("give max_characters or max_words")
+        return self
+
+    def score(self, conversation: Conversation, reply: Scan) -> Verdict:
+        if not reply.text:
+            return NO_TEXT
+        if self.max_characters and (count := len(reply.text)) > self.max_characters:
+            return Verdict(
+                Outcome.FAIL, f"{count} characters is over the cap of {self.max_characters}"
+            )
+        if self.max_words and (count := len(reply.text.split())) > self.max_words:
+            return Verdict(Outcome.FAIL, f"{count} words is over the cap of {self.max_words}")
+        return PASS
