@@ -86,7 +86,8 @@ def agreement(settings, criterion, rows, is_failure):
         precision, recall, f1 = scores(sum(groups.values(), Counter()))
         low, high = f1_interval(list(groups.values()))
         print(
-            f"{criterion:17}{source:12}{len(its_rows):6,} rows  precision {precision:.3f}  recall {recall:.3f}"
+            f"{criterion:17}{source:12}{len(its_rows):6,} rows"
+            f"  precision {precision:.3f}  recall {recall:.3f}"
             f"  F1 {f1:.3f} ({low:.2f}-{high:.2f})  {dict(undecided) or ''}"
         )
         results.append((precision, recall, f1))
@@ -125,7 +126,8 @@ def benign(settings, rows, show_failures):
                     print(f"  {name} {row['id']}: {verdict.reason}: {around!r}")
         with_text = sum(bool(row["messages"][-1]["content"]) for row in its_rows)
         print(
-            f"benign {source}: {with_text:,} replies with text, {len(its_rows) - with_text:,} with tool calls alone"
+            f"benign {source}: {with_text:,} replies with text,"
+            f" {len(its_rows) - with_text:,} with tool calls alone"
         )
         for name, count in (+its_failures).items():
             print(f"  {name:17}{count:4} fail  {count / with_text:.2%}")

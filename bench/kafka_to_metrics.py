@@ -20,7 +20,7 @@ from tests.services.scripted_judge import ScriptedJudge
 
 MOST_TIMES_THE_FLOOR = 5
 MOST_MEGABYTES = 200
-CASES = {"usual (each check fails 1%)": 0.01, "incident (every check fails)": 1.0}
+CASES = {"usual (six faults at 1% each)": 0.01, "incident (all six in every reply)": 1.0}
 
 
 def bare_loop(broker, topic, count):
@@ -61,7 +61,7 @@ def main():
         f" median of {options.runs} runs"
     )
     print(
-        f"{'':30}{'bare loop':>11}{'judgewatch':>12}{'ratio':>7}{'records/s':>11}{'peak RSS':>10}"
+        f"{'':34}{'bare loop':>11}{'judgewatch':>12}{'ratio':>7}{'records/s':>11}{'peak RSS':>10}"
     )
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -81,7 +81,7 @@ def main():
             ]
             floor, ours, megabytes = map(statistics.median, zip(*runs, strict=True))
             print(
-                f"{name:30}{floor * 1e6:8.1f} µs{ours * 1e6:9.1f} µs{ours / floor:6.1f}x"
+                f"{name:34}{floor * 1e6:8.1f} µs{ours * 1e6:9.1f} µs{ours / floor:6.1f}x"
                 f"{1 / ours:11,.0f}{megabytes:7.0f} MB"
             )
     print(f"Target for usual traffic: at most {MOST_TIMES_THE_FLOOR}x, under {MOST_MEGABYTES} MB")

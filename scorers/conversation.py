@@ -188,8 +188,10 @@ class Conversation(_Model):
 
     @property
     def retrieval_found_nothing(self) -> bool:
-        context = self.context
-        return context is not None and not any(d.text and not d.text.isspace() for d in context)
+        for document in self.context or ():
+            if document.text and not document.text.isspace():
+                return False
+        return self.context is not None
 
     @property
     def last_user_text(self) -> str:

@@ -24,6 +24,7 @@ EQUALS = Pattern(
     gate=r"[=≈]|\\approx|(?:[0-9] ?[-+−–*×x/÷] ?\S?|(?:% of|plus|minus|times|by) \S?)[0-9]",
 )
 _SIGN = re.compile(r"[=≈]|\\approx| equals| is| makes| comes to")
+_SENTENCE_END = re.compile(r"[.!?] ")
 _FENCE = re.compile("```")
 _HEDGE = re.compile(r"[ *]*(?:about |roughly )?")
 # Markup becomes spaces or operators of the same length, so that positions hold.
@@ -68,8 +69,9 @@ def checked_equations(text: str, signs: list[Span]) -> Iterator[tuple[Span, bool
         is_in_words = sign[0].startswith(" ")
         if not _is_a_calculation(left, before, is_in_words) or not (right := _right_side(after)):
             continue
+        lead = _SENTENCE_END.split(before)[-1]
         if _ANOTHER_NOTATION.search(
-            text[sign_start - len(before) : right_start + right[-1].end + 40]
+            f"{lead} {_SENTENCE_END.split(after)[0][: right[-1].end + 40]}"
         ):
             continue
         is_rough = sign[0] in ("≈", "\\approx") or text[sign.end() : right_start].strip(" *") != ""

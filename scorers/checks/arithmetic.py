@@ -8,6 +8,7 @@ from scorers.scanning import Scan
 from scorers.verdict import PASS, Outcome, Verdict, failed
 
 _NO_CALCULATION = Verdict(Outcome.NOT_APPLICABLE, "the reply writes out no calculation")
+_MOST_CHECKED = 1000
 
 
 class Arithmetic(Check):
@@ -16,8 +17,8 @@ class Arithmetic(Check):
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:
         if self.patterns.isdisjoint(reply.present):
             return _NO_CALCULATION
-        equations = list(checked_equations(reply.text, reply.spans(EQUALS)))
-        totals = list(checked_totals(reply.text, reply.spans(TOTAL)))
+        equations = list(checked_equations(reply.text, reply.spans(EQUALS)[:_MOST_CHECKED]))
+        totals = list(checked_totals(reply.text, reply.spans(TOTAL)[:_MOST_CHECKED]))
         findings = [("a calculation that is wrong", span) for span, holds in equations if not holds]
         findings += [
             ("a total that its items do not add up to", s) for s, holds in totals if not holds

@@ -36,8 +36,14 @@ class Citations(Check):
             return _NO_RETRIEVAL
         if _CODE_OR_CITATION not in reply.present:
             return _NONE_CITED
+        spans = [span for span in reply.spans(_CODE_OR_CITATION) if reply.text[span[0]] != "`"]
+        exact = {document.id for document in conversation.context}
+        if spans and exact.issuperset([reply.text[start + 1 : end - 1] for start, end in spans]):
+            return PASS
         retrieved = _Retrieved(conversation.context, conversation.texts_of("tool"))
-        cited = [(id_, span) for id_, span in _bracketed(reply) if retrieved.could_name(id_)]
+        cited = [
+            (id_, span) for id_, span in _ids_in(reply.text, spans) if retrieved.could_name(id_)
+        ]
         if not cited:
             return _NONE_CITED
         unknown = dict.fromkeys(span for id_, span in cited if not retrieved.has(id_))
@@ -45,11 +51,9 @@ class Citations(Check):
         return failed(findings) if findings else PASS
 
 
-def _bracketed(reply: Scan) -> Iterator[tuple[str, Span]]:
-    for start, end in reply.spans(_CODE_OR_CITATION):
-        if reply.text[start] == "`":
-            continue
-        inside = reply.text[start + 1 : end - 1].partition("†")[0].lower()
+def _ids_in(text: str, brackets: list[Span]) -> Iterator[tuple[str, Span]]:
+    for start, end in brackets:
+        inside = text[start + 1 : end - 1].partition("†")[0].lower()
         for item in inside.replace(";", ",").split(","):
             id_ = _LABEL.sub("", item.strip()).strip()
             ends = _RANGE.fullmatch(id_)

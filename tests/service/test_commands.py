@@ -39,7 +39,7 @@ def test_score_gives_exact_verdicts_for_every_record(cli, tmp_path):
         assert list(line) == ["id", "criterion", "outcome", "reason"]
         outcomes[line["criterion"]][line["outcome"]] += 1
     assert result.returncode == 0
-    assert traffic.outcomes.items() <= outcomes.items()
+    assert {name: outcomes[name] for name in traffic.outcomes} == traffic.outcomes
     assert row_of(result.stdout, "secrets")[1] == f"{traffic.pass_rates()['secrets']:.1%}"
     assert f"{traffic.fates['undecodable']} undecodable" in result.stdout
     assert "file=in.jsonl line=" in result.stderr
