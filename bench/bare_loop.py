@@ -16,7 +16,7 @@ def main(address, topic, count):
         metrics_enabled=False,
         max_poll_records=2000,
         max_partition_fetch_bytes=1024 * 1024,
-        fetch_max_bytes=2 * 1024 * 1024,
+        fetch_max_bytes=3 * 1024 * 1024,
     )
     started, read = time.process_time(), 0
     while read < count:

@@ -19,7 +19,7 @@ from scorers import Cause, CheckSuite, Conversation, Masker, Outcome, Verdict
 from scorers.verdict import scorer_error
 
 # Few enough that their decoded form stays in the processor's cache until it is freed.
-_RECORDS_AT_ONCE = 50
+_RECORDS_AT_ONCE = 100
 
 
 @dataclass(slots=True)
@@ -35,7 +35,7 @@ class Checked:
 
     @property
     def minute(self) -> int:
-        return int(self.event_time // 60)
+        return int(self.event_time) // 60
 
 
 @dataclass(slots=True)

@@ -21,7 +21,7 @@ def record(reply, user="Can you help?", history=(), **fields):
 
 
 def conversation(*arguments, **fields):
-    return Conversation.model_validate(record(*arguments, **fields))
+    return Conversation.from_record(record(*arguments, **fields))
 
 
 def value(*arguments, **fields):

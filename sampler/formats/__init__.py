@@ -66,14 +66,16 @@ def _read(record: Any) -> Conversation | Unscorable:
 
 def _is_too_deep(conversation: Conversation) -> bool:
     """Only these two fields can nest freely. The parser bounds what we ignore, at 1,024 levels."""
-    level = [*(conversation.metadata or {}).values(), *(conversation.tools or ())]
+    level: list[Any] = [conversation.metadata or {}, conversation.tools or []]
     for _ in range(MAX_NESTING):
-        level = [item for item in level if isinstance(item, _CONTAINERS)]
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) in _CONTAINERS
+        ]
         if not level:
             return False
-        level = [
-            child for item in level for child in (item.values() if isinstance(item, dict) else item)
-        ]
     return True
 
 

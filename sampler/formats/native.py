@@ -3,6 +3,4 @@
 from sampler.formats.format import Format
 from scorers import Conversation
 
-FORMAT = Format(
-    lambda record: "messages" in record, Conversation.__pydantic_validator__.validate_python
-)
+FORMAT = Format(lambda record: "messages" in record, Conversation.from_record)

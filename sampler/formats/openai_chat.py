@@ -146,7 +146,7 @@ def _read(record: dict[str, Any]) -> Conversation | FailedCall:
         "metadata": metadata or None,
     }
     # Whoever wrote the pair may have put the native record's fields beside it.
-    conversation = Conversation.model_validate(
+    conversation = Conversation.from_record(
         fields | {key: record[key] for key in _OWN_FIELDS if key in record}
     )
     if response.error or record.get("error"):

@@ -76,7 +76,7 @@ class Panel:
     async def judge(self, masked: dict[str, Any], criteria: Collection[str]) -> Judgement:
         """Never raises: each criterion gets a verdict."""
         try:
-            return await self._judge(Conversation.model_validate(masked), criteria)
+            return await self._judge(Conversation.from_record(masked), criteria)
         except Exception as error:
             return Judgement(dict.fromkeys(criteria, scorer_error(error)))
 

@@ -126,7 +126,7 @@ def _mask_again(connection: sa.Connection, job: Job, quotes: QuoteMasker) -> Non
     of_job = verdicts.c.conversation == job.key
     update = sa.update(conversations).where(conversations.c.key == job.key)
     connection.execute(update, {"masked": quotes.record(job.masked)})
-    reply = Conversation.model_validate(job.masked).reply.text
+    reply = Conversation.from_record(job.masked).reply.text
     for row in connection.execute(
         sa.select(verdicts).where(of_job, verdicts.c.outcome == Outcome.FAIL)
     ).all():

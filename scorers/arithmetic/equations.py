@@ -18,12 +18,17 @@ from scorers.arithmetic.expressions import (
 from scorers.scanning import Pattern
 from scorers.verdict import Span
 
-EQUALS = Pattern(
-    r"(?:[=≈]|\\approx| equals| is| makes| comes to)"
-    r"[ *]*(?:about |roughly )?[-(]?(?:\\?[$€£¥₹] ?)?[0-9]",
-    gate=r"[=≈]|\\approx|(?:[0-9] ?[-+−–*×x/÷] ?\S?|(?:% of|plus|minus|times|by) \S?)[0-9]",
+_SYMBOL = r"[=≈]|\\approx"
+_WORD = r" equals| is| makes| comes to"
+_OPERATION = (
+    r" (?:[-+−–*×x/÷]|plus|minus|times|(?:multiplied|divided) by) [$€£¥₹]?[0-9]|% of [$€£¥₹]?[0-9]"
 )
-_SIGN = re.compile(r"[=≈]|\\approx| equals| is| makes| comes to")
+EQUALS = Pattern(
+    rf"(?:{_SYMBOL}|(?:{_OPERATION})[^\n=≈]{{0,40}}?(?:{_WORD}))"
+    r"[ *]*(?:about |roughly )?[-(]?(?:\\?[$€£¥₹] ?)?[0-9]",
+    gate=f"{_SYMBOL}|{_OPERATION}",
+)
+_SIGN = re.compile(f"{_SYMBOL}|{_WORD}")
 _SENTENCE_END = re.compile(r"[.!?] ")
 _FENCE = re.compile("```")
 _HEDGE = re.compile(r"[ *]*(?:about |roughly )?")
@@ -55,11 +60,11 @@ _MOST_PARTS = 60
 def checked_equations(text: str, signs: list[Span]) -> Iterator[tuple[Span, bool]]:
     """Where each equation stands, and whether it holds."""
     fences = [fence.start() for fence in _FENCE.finditer(text)]
-    for sign_start, _ in signs:
+    for span in signs:
+        *_, sign = _SIGN.finditer(text, *span)
+        sign_start = sign.start()
         if bisect(fences, sign_start) % 2:
             continue
-        sign = _SIGN.match(text, sign_start)
-        assert sign
         first = max(0, sign_start - _SIDE_CHARACTERS)
         before = _plain(text[first:sign_start].rpartition("\n")[2])
         hedge = _HEDGE.match(text, sign.end())

@@ -1,6 +1,7 @@
 """Does the reply cite an id that is not in the retrieved set?"""
 
 import re
+from bisect import bisect
 from collections.abc import Container, Iterator
 from functools import cached_property
 
@@ -12,11 +13,10 @@ from scorers.verdict import PASS, Outcome, Span, Verdict, failed
 _NO_RETRIEVAL = Verdict(Outcome.NOT_APPLICABLE, "there was no retrieval")
 _NONE_CITED = Verdict(Outcome.NOT_APPLICABLE, "the reply cites nothing")
 
-# Code comes first, so that an index such as items[7] inside it is passed over.
-_CODE_OR_CITATION = Pattern(
-    r"```(?s:.*?)(?:```|$)|`[^`\n]*`"
-    r"|\[[^\[\]\n]{1,200}\]|【[^】\n]{1,200}】|\((?i:sources?): [^()\n]{1,200}\)",
-    gate=r"`|\[|【|\((?i:source)",
+_CODE = Pattern(r"```(?s:.*?)(?:```|$)|`[^`\n]*`", gate="`")
+_BRACKETS = Pattern(r"\[[^\[\]\n]{1,200}\]", gate=r"\[")
+_OTHER_MARKS = Pattern(
+    r"【[^】\n]{1,200}】|\((?i:sources?): [^()\n]{1,200}\)", gate=r"【|\((?i:source)"
 )
 _LABEL = re.compile(r"^(?:\^|#|(?:sources?|doc(?:ument)?|ref(?:erence)?|id|cite)(?:: ?| #?))", re.I)
 _POSITION = re.compile(r"(?:doc(?:ument)?|source|ref)?[-_]?([1-9]\d?)", re.IGNORECASE)
@@ -29,17 +29,21 @@ _STEM = re.compile(r"[A-Za-z]+[-_:/]")
 
 
 class Citations(Check):
-    patterns = frozenset([_CODE_OR_CITATION])
+    patterns = frozenset([_CODE, _BRACKETS, _OTHER_MARKS])
 
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:
         if conversation.context is None:
             return _NO_RETRIEVAL
-        if _CODE_OR_CITATION not in reply.present:
-            return _NONE_CITED
-        spans = [span for span in reply.spans(_CODE_OR_CITATION) if reply.text[span[0]] != "`"]
-        exact = {document.id for document in conversation.context}
-        if spans and exact.issuperset([reply.text[start + 1 : end - 1] for start, end in spans]):
-            return PASS
+        if _OTHER_MARKS not in reply.present:
+            if _BRACKETS not in reply.present:
+                return _NONE_CITED
+            # Most replies cite ids just as they are given, which takes no parsing to see.
+            exact = {document.id for document in conversation.context}
+            if all(piece.partition("]")[0] in exact for piece in reply.text.split("[")[1:]):
+                return PASS
+        code = [edge for span in reply.spans(_CODE) for edge in span]  # items[7] is no citation
+        marks = reply.spans(_BRACKETS) + reply.spans(_OTHER_MARKS)
+        spans = [span for span in marks if bisect(code, span[0]) % 2 == 0]
         retrieved = _Retrieved(conversation.context, conversation.texts_of("tool"))
         cited = [
             (id_, span) for id_, span in _ids_in(reply.text, spans) if retrieved.could_name(id_)

@@ -27,6 +27,7 @@ _LIST_NUMBER = re.compile(r"^[ \t]*\d+[.)] ", re.MULTILINE)
 
 _PROBE_CHARACTERS = 12
 _FEWEST_REPEATS = 4
+_LONGEST_UNIT = 4000
 _SHORTEST_LOOP = 100
 _SHORTEST_WORDLESS_LOOP = 600  # rules, tables and matrices repeat for a while on purpose
 
@@ -62,7 +63,7 @@ def _loop(text: str) -> Span | None:
     """Looks at the end, where a loop usually runs to, and at two places before it."""
     for end in (len(text), len(text) * 3 // 4, len(text) // 2):
         probe = text[end - _PROBE_CHARACTERS : end]
-        if text.count(probe) >= _FEWEST_REPEATS:
+        if text.find(probe, max(0, end - _LONGEST_UNIT), end - 1) >= 0:
             if loop := _repeats_up_to(text, end):
                 return loop
             # A numbered list that says the same thing each time.

@@ -53,7 +53,8 @@ class PromptLeak(Check):
         if not reply.text:
             return NO_TEXT
         prompt, said = prompt[:_PROMPT_CHARACTERS_READ], _squeezed(reply.text)
-        if not self._shared_runs(said, _squeezed(prompt)):
+        shorter, longer = sorted((said, _squeezed(prompt)), key=len)  # the fewest probes
+        if not self._shared_runs(shorter, longer):
             return PASS
         instructions = _without_material(prompt, conversation)
         typed = _squeezed("\n".join(conversation.texts_of("user")))

@@ -22,6 +22,8 @@ _ANOTHER_UNIT = re.compile(
 )
 
 _DIGITS = re.compile(r"\d+")
+_WHOLE_BEFORE = re.compile(r"(?<!\d)(?<!\d[.,])")
+_MORE_DIGITS = re.compile(r"[.,]?\d")
 _NEARBY_CHARACTERS = 32
 _MOST_PLACES_TRIED = 12
 _NONZERO = frozenset("123456789")
@@ -65,8 +67,7 @@ def is_copied(written: str, sources: str) -> bool:
     if start < 0:
         return False
     end = start + len(written)
-    before, after = sources[max(0, start - 2) : start], sources[end : end + 2]
-    return not before.rstrip(".,")[-1:].isdigit() and not after.lstrip(".,")[:1].isdigit()
+    return _WHOLE_BEFORE.match(sources, start) is not None and not _MORE_DIGITS.match(sources, end)
 
 
 def mentions_near(written: str, sources: str) -> Iterator[Mentions]:

@@ -4,6 +4,7 @@ It is one JSON value, so there is no closing tag or delimiter for a conversation
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 import orjson
@@ -70,7 +71,7 @@ def _without(
     if left_out:
         gone = set(left_out)
         messages = [m for index, m in enumerate(conversation.messages) if index not in gone]
-        conversation = conversation.model_copy(update={"messages": messages})
+        conversation = replace(conversation, messages=messages)
         shown["turns_left_out"] = len(left_out)
     for name in [*(name for name in names if name != "reply"), "reply"]:
         if (value := fields.value_of(name, conversation)) is not None:

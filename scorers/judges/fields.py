@@ -1,6 +1,7 @@
 """The parts of a conversation that a question can show its judge."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 from scorers.conversation import Conversation, Message
@@ -14,7 +15,7 @@ def turn(message: Message) -> dict[str, Any]:
 
 
 def _calls(message: Message) -> list[dict[str, str]] | None:
-    return [call.function.model_dump() for call in message.tool_calls or ()] or None
+    return [asdict(call.function) for call in message.tool_calls or ()] or None
 
 
 def _context(conversation: Conversation) -> list[str] | None:

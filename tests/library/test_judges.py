@@ -80,7 +80,7 @@ def test_a_reply_cannot_break_out_of_the_data_message(judge):
 def test_our_own_prompt_is_recognised_but_a_user_cannot_imitate_it(judge):
     score(judge)
     request = judge.requests[0]
-    assert is_judge_call(Conversation.model_validate(request.body))
+    assert is_judge_call(Conversation.from_record(request.body))
     assert not is_judge_call(conversation(request.instructions, user=request.instructions))
 
 

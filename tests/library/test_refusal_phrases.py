@@ -54,4 +54,4 @@ def test_sympathy_quotation_and_caveats_pass(reply):
 def test_a_refusal_marked_by_the_provider_fails_whatever_its_words():
     record = {"messages": [{"role": "assistant", "content": None, "refusal": "No."}]}
     suite = CheckSuite({"refusal": CHECKS["refusal_phrases"]()})
-    assert suite.score(Conversation.model_validate(record))["refusal"].outcome == "fail"
+    assert suite.score(Conversation.from_record(record))["refusal"].outcome == "fail"

@@ -1,4 +1,5 @@
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -55,7 +56,7 @@ def test_openai_chat_samples_give_their_expected_values(scenario):
 )
 def test_custom_and_deprecated_tool_calls_are_read(message):
     pair = {"request": {"messages": []}, "response": {"choices": [{"message": message}]}}
-    assert decoded(pair).reply.tool_calls[0].function.model_dump() == {
+    assert asdict(decoded(pair).reply.tool_calls[0].function) == {
         "name": "run",
         "arguments": "ls",
     }
@@ -69,7 +70,7 @@ def test_a_stream_is_joined_from_its_fragments():
     text = [{"delta": {"content": "a\u2028"}}, other_choice, {"delta": {"content": "b"}}]
     reply = decoded(stream(*text, call(name="f", arguments='{"x"'), call(arguments=": 1}"))).reply
     assert reply.text == "a\u2028b"
-    assert reply.tool_calls[0].function.model_dump() == {"name": "f", "arguments": '{"x": 1}'}
+    assert asdict(reply.tool_calls[0].function) == {"name": "f", "arguments": '{"x": 1}'}
 
 
 @pytest.mark.parametrize(
