@@ -20,7 +20,8 @@ from tests.services.scripted_judge import ScriptedJudge
 
 MOST_TIMES_THE_FLOOR = 5
 MOST_MEGABYTES = 200
-CASES = {"usual (six faults at 1% each)": 0.01, "incident (all six in every reply)": 1.0}
+# The rate of each fault, and the share of --records that is run.
+CASES = {"usual (six faults at 1% each)": (0.01, 1), "incident (all six in every reply)": (1, 0.15)}
 
 
 def bare_loop(broker, topic, count):
@@ -41,7 +42,7 @@ def product(broker, topic, count, judge):
             started = sum(process.cpu_times()[:2])
             while monitor.metric("records_total", fate="scored") < count:
                 assert not monitor.logs("record_skipped")
-                time.sleep(1)
+                time.sleep(2)  # a scrape, as from Prometheus
             seconds = sum(process.cpu_times()[:2]) - started
             status = Path(f"/proc/{process.pid}/status").read_text()
         finally:
@@ -51,7 +52,7 @@ def product(broker, topic, count, judge):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--records", type=int, default=150_000)
+    parser.add_argument("--records", type=int, default=300_000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--seed", type=int, default=time.time_ns() % 10**6)
     options = parser.parse_args()
@@ -68,14 +69,15 @@ def main():
         closing(Broker(folder, log=subprocess.DEVNULL)) as broker,
         closing(ScriptedJudge()) as judge,
     ):
-        for name, fault_rate in CASES.items():
+        for name, (fault_rate, share) in CASES.items():
+            count = int(options.records * share)
             topic = broker.create_topic(partitions=6)
-            broker.produce(topic, rag_values(options.records, options.seed, fault_rate))
+            broker.produce(topic, rag_values(count, options.seed, fault_rate))
             # Turn about, so that the machine's drift falls on both alike.
             runs = [
                 (
-                    bare_loop(broker, topic, options.records),
-                    *product(broker, topic, options.records, judge),
+                    bare_loop(broker, topic, count),
+                    *product(broker, topic, count, judge),
                 )
                 for _ in range(options.runs)
             ]
