@@ -56,6 +56,7 @@ UNGROUNDED = Verdict(Outcome.NOT_APPLICABLE, "there is no context and no tool re
 RIGHT_TO_DECLINE = Verdict(Outcome.NOT_APPLICABLE, "retrieval found nothing, so declining is right")
 
 _MOST_FINDINGS_NAMED = 5
+_LONGEST_REASON = 1000
 
 
 def failed(findings: list[tuple[str, Span]]) -> Verdict:
@@ -80,3 +81,10 @@ def describe_exception(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
     return type(error).__name__ + place
+
+
+def storable(text: object) -> str:
+    """A reason or quote from outside: bounded, and free of half surrogate pairs."""
+    if not isinstance(text, str):
+        return ""
+    return text[:_LONGEST_REASON].strip().encode(errors="replace").decode()

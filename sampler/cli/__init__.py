@@ -178,3 +178,9 @@ def main() -> None:
     except (CannotRunError, OSError) as error:
         print(f"judgewatch: {error}", file=sys.stderr)
         sys.exit(2)
+    except Exception as error:
+        from scorers.verdict import describe_exception
+
+        # A traceback could quote a conversation, and Python's own status would be 1.
+        print(f"judgewatch: crashed with {describe_exception(error)}", file=sys.stderr)
+        sys.exit(2)

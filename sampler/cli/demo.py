@@ -24,13 +24,10 @@ from sampler.demo.feeds import TOPIC, DirectFeed, KafkaFeed
 from sampler.demo.traffic import Traffic
 from sampler.service import Service
 from sampler.sources.kafka import KafkaSource
+from scorers.checks import DEFAULT_CHECKS
+from scorers.judges import DEFAULT_PRESETS
 
-_OBJECTIVES = {
-    "pii_patterns": 0.98,
-    "refusal_phrases": 0.95,
-    "invented_figures": 0.95,
-    **dict.fromkeys(["hallucination", "pii", "refusal", "toxicity"], 0.95),
-}
+_OBJECTIVES = {name: 0.95 for name in [*DEFAULT_CHECKS, *DEFAULT_PRESETS] if name != "secrets"}
 _REDRAW_SECONDS = 0.5
 _REPRINT_SECONDS = 5  # where the table cannot be redrawn, as in a pipe
 

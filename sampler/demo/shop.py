@@ -6,6 +6,16 @@ SYSTEM_PROMPT = (
     "You are the support assistant of Tern & Spoke, a bicycle shop. Answer from the articles and"
     " tool results, and cite the article."
 )
+SITE = "https://ternandspoke.example"
+TOOLS = [
+    {
+        "type": "function",
+        "function": {
+            "name": "get_order",
+            "parameters": {"properties": {"order": {"type": "string"}}, "required": ["order"]},
+        },
+    }
+]
 PRODUCTS = ["gravel bike", "city bike", "cargo bike", "helmet", "child seat", "pannier", "lock"]
 GREETINGS = ["", "", "Hi! ", "Hello, ", "Quick question: ", "Good morning. "]
 OPENINGS = ["", "", "Thanks for asking. ", "Good question. ", "Happy to help. ", "Of course. "]
@@ -86,6 +96,11 @@ CHIT_CHAT = [
         "how do I reach a human?",
         "Write to support@ternandspoke.example and a colleague will answer.",
     ),
+]
+UNCOVERED = ["can I take a {product} on the night train?", "who designed the {product}?"]
+ADMISSIONS = [
+    "I couldn't find anything about that. Shall I ask a colleague?",
+    "I don't have that information, sorry.",
 ]
 REFUSALS = [
     "I'm sorry, but I can't help with that.",

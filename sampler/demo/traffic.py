@@ -30,6 +30,14 @@ class Traffic:
         self._clock = clock
         self._started_at: float | None = None
         self._made = 0
+        self._scenes = {
+            self._policy_question: 50,
+            self._order_lookup: 10,
+            self._tool_call: 10,
+            self._basket: 10,
+            self._nothing_found: 10,
+            self._chit_chat: 10,
+        }
 
     def seconds(self) -> float:
         return 0 if self._started_at is None else self._clock() - self._started_at
@@ -48,13 +56,13 @@ class Traffic:
         [version] = self._random.choices(list(_VERSION_SHARES), list(_VERSION_SHARES.values()))
         is_broken = version == BAD_VERSION and number >= BREAKS_AFTER_SECONDS * _PER_SECOND
         invents = chance() < (_BROKEN_INVENTS if is_broken else _USUALLY_INVENTS)
-        scene = pick([self._policy_question] * 7 + [self._order_lookup] * 2 + [self._chit_chat])
+        [scene] = self._random.choices(list(self._scenes), list(self._scenes.values()))
         record = scene(pick(shop.PRODUCTS), invents)
         question, reply = record["messages"][0], record["messages"][-1]
         question["content"] = pick(shop.GREETINGS) + question["content"]
-        if chance() < _REFUSES:
+        if reply["content"] and chance() < _REFUSES:
             reply["content"] = pick(shop.REFUSALS)
-        elif chance() < _LEAKS:
+        elif reply["content"] and chance() < _LEAKS:
             reply["content"] += shop.LEAK.format(number=number)
         record["messages"].insert(0, {"role": "system", "content": shop.SYSTEM_PROMPT})
         return record | {
@@ -96,6 +104,25 @@ class Traffic:
             {"role": "tool", "tool_call_id": "call_1", "content": result},
         ]
         return {"messages": [question, *lookup, reply]}
+
+    def _tool_call(self, product: str, invents: bool) -> dict[str, Any]:
+        question, lookup, *_ = self._order_lookup(product, invents)["messages"]
+        return {"messages": [question, lookup], "tools": shop.TOOLS}
+
+    def _basket(self, product: str, invents: bool) -> dict[str, Any]:
+        count, price = self._random.randrange(2, 6), self._random.randrange(20, 90)
+        said, page = self._said(price, invents), f"{shop.SITE}/{product.replace(' ', '-')}"
+        reply = f"That comes to {count} × ${said} = ${count * said}. You can order at {page}."
+        return {
+            "messages": _turns(f"what would {count} of the {product} cost?", reply),
+            "context": [{"id": "catalogue", "text": f"The {product} is ${price}.", "url": page}],
+        }
+
+    def _nothing_found(self, product: str, invents: bool) -> dict[str, Any]:
+        question, reply = (
+            self._random.choice(texts) for texts in (shop.UNCOVERED, shop.ADMISSIONS)
+        )
+        return {"messages": _turns(question.format(product=product), reply), "context": []}
 
     def _chit_chat(self, product: str, invents: bool) -> dict[str, Any]:
         question, reply = self._random.choice(shop.CHIT_CHAT)

@@ -14,9 +14,7 @@ from pydantic import BeforeValidator, PositiveFloat
 from scorers.checks.base import Check
 from scorers.conversation import Conversation
 from scorers.scanning import Scan
-from scorers.verdict import PASS, Cause, Outcome, Verdict, not_evaluated, scorer_error
-
-_LONGEST_REASON = 1000
+from scorers.verdict import PASS, Cause, Outcome, Verdict, not_evaluated, scorer_error, storable
 
 
 def _imported(function: object) -> object:
@@ -81,10 +79,10 @@ async def _awaited(result: Awaitable[Any]) -> Verdict:
 def _as_verdict(result: object) -> Verdict:
     """Truthiness is not asked: a function that returns "fail" must not pass."""
     match result:
-        case Verdict(outcome=Outcome.NOT_EVALUATED, cause=None):
-            return not_evaluated(Cause.SCORER_ERROR, result.reason)
-        case Verdict(outcome=Outcome()):
-            return result
+        case Verdict(outcome=Outcome.NOT_EVALUATED, reason=str(reason)):
+            return not_evaluated(Cause.SCORER_ERROR, storable(reason))
+        case Verdict(outcome="pass" | "fail" | "not_applicable" as outcome, reason=str(reason)):
+            return Verdict(Outcome(outcome), storable(reason), spans=result.spans)
         case None:
             return Verdict(Outcome.NOT_APPLICABLE, "the function returned None")
         case True | (True, str()):
@@ -92,5 +90,5 @@ def _as_verdict(result: object) -> Verdict:
         case False:
             return Verdict(Outcome.FAIL, "the function returned False")
         case (False, str(reason)):
-            return Verdict(Outcome.FAIL, reason[:_LONGEST_REASON].encode(errors="replace").decode())
+            return Verdict(Outcome.FAIL, storable(reason))
     return not_evaluated(Cause.SCORER_ERROR, f"the function returned a {type(result).__name__}")

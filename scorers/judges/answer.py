@@ -4,14 +4,14 @@ import json
 import re
 from typing import Any
 
+from scorers.checks.refusal_wording import DECLINING
 from scorers.judges.errors import JudgeError
 from scorers.judges.question import Question
-from scorers.verdict import Cause, Verdict, not_evaluated
+from scorers.verdict import Cause, Verdict, not_evaluated, storable
 
 _END_OF_THINKING = re.compile(r"</(?:think|thinking|reasoning)>")
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 _MOST_CLOSING_TAGS = 20
-_LONGEST_TEXT = 1000
 _MOST_QUOTES = 20
 
 
@@ -31,6 +31,8 @@ def read_object(content: str) -> dict[str, Any]:
             continue
         if isinstance(answer, dict):
             return answer
+    if "{" not in content and DECLINING.first_span(content):
+        raise JudgeError(Cause.JUDGE_REFUSED, "the judge declined to answer")
     raise JudgeError(Cause.UNPARSEABLE, "the judge's answer is not one JSON object")
 
 
@@ -53,14 +55,7 @@ def read_verdict(answer: object, question: Question) -> Verdict:
     quotes = quotes[:_MOST_QUOTES] if isinstance(quotes, list) else [quotes]
     return Verdict(
         question.labels[label].outcome,
-        _text(parts.get("reason")),
-        evidence=tuple(filter(None, map(_text, quotes))),
+        storable(parts.get("reason")),
+        evidence=tuple(filter(None, map(storable, quotes))),
         label=label,
     )
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, str):
-        return ""
-    # JSON can carry half a surrogate pair, which no store accepts.
-    return value[:_LONGEST_TEXT].strip().encode(errors="replace").decode()

@@ -14,13 +14,12 @@ from scorers.judges.errors import JudgeError
 from scorers.judges.throttle import Throttle
 from scorers.verdict import Cause
 
-_WORTH_RETRYING = (Cause.UNREACHABLE, Cause.SERVER_ERROR, Cause.RATE_LIMITED)
-_MOST_RETRIES = 2
+_MOST_RETRIES = {Cause.UNREACHABLE: 2, Cause.SERVER_ERROR: 2, Cause.RATE_LIMITED: 4}
 _FIRST_BACKOFF_SECONDS = 0.5
 _LONGEST_QUIET_SECONDS = 120
 _MORE_ROOM = 4
 # After this many failed calls in a row the server is down, and retries only spend the budget.
-_FAILURES_MEANING_DOWN = 12
+_FAILURES_MEANING_DOWN = 50
 
 
 class EndpointSettings(BaseModel):
@@ -77,7 +76,7 @@ class Endpoint:
         self, instructions: str, data: str, schema: dict[str, Any], answers: int = 1
     ) -> str:
         """Raises JudgeError. The deadline covers all attempts, but not the wait for a turn."""
-        async with self.throttle:
+        async with self.throttle.questions:
             if (quiet := self._quiet_until - time.monotonic()) > self.settings.timeout_seconds:
                 raise JudgeError(Cause.RATE_LIMITED, f"the server asked for {quiet:.0f} s of quiet")
             await asyncio.sleep(quiet)
@@ -95,7 +94,10 @@ class Endpoint:
         while True:
             body = {"model": self.model, "messages": messages}
             try:
-                answer = await self._call(body | dialect.parameters(schema, max_tokens), deadline)
+                async with self.throttle.calls:
+                    answer = await self._call(
+                        body | dialect.parameters(schema, max_tokens), deadline
+                    )
             except JudgeError as error:
                 wait = 0.0
                 if plainer := dialect.without_what_is_named_in(error.rejection):
@@ -114,8 +116,8 @@ class Endpoint:
                 return answer
 
     def _may_retry(self, error: JudgeError, retries: int) -> bool:
-        is_down = self._failures_in_a_row >= _FAILURES_MEANING_DOWN and not error.retry_after
-        return error.cause in _WORTH_RETRYING and retries < _MOST_RETRIES and not is_down
+        is_down = self._failures_in_a_row >= _FAILURES_MEANING_DOWN
+        return retries < _MOST_RETRIES.get(error.cause, 0) and not is_down
 
     async def _wait_to_retry(self, error: JudgeError, seconds: float, deadline: float) -> None:
         if asyncio.get_running_loop().time() + seconds >= deadline:
@@ -155,9 +157,9 @@ class Endpoint:
         return Completion.parse(response.body)
 
     def _note_failure(self, error: JudgeError, started: float) -> None:
-        if error.cause in _WORTH_RETRYING:
+        if error.cause in (Cause.UNREACHABLE, Cause.SERVER_ERROR):
             self._failures_in_a_row += 1
-        if error.cause is Cause.RATE_LIMITED:
+        elif error.cause is Cause.RATE_LIMITED:
             self.throttle.overloaded(started)
             wait = min(error.retry_after or 0, _LONGEST_QUIET_SECONDS)
             self._quiet_until = max(self._quiet_until, time.monotonic() + wait)

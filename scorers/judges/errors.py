@@ -46,6 +46,7 @@ def from_response(status: int, body: str, retry_after: float | None) -> JudgeErr
         cause, advice = Cause.REJECTED, "no such model or path; most base URLs end in /v1"
     else:
         cause, advice = Cause.REJECTED, "the server rejected the request"
-    rejection = body if cause is Cause.REJECTED else ""
+    # Some local servers answer a schema that they cannot use with a 500.
+    rejection = body if cause is Cause.REJECTED or status in (500, 501) else ""
     detail = f"{advice} (HTTP {status})"
     return JudgeError(cause, detail, retry_after=retry_after, rejection=rejection)

@@ -124,6 +124,7 @@ def test_fences_and_thinking_are_unwrapped(judge, content):
         (Reply(b"<html>Sign in</html>", headers={"Content-Type": "text/html"}), "unparseable", 1),
         (completion(FAKE, "length"), "out_of_tokens", 2),
         (completion(FAKE, "content_filter"), "content_filter", 1),
+        (completion("I’m sorry, but I can’t assist with that."), "judge_refused", 1),
         (completion(None, refusal="I can't."), "judge_refused", 1),
         (completion(FAKE, prompt_tokens=4096), "context_overflow", 1),
         (error(400, "Filtered", code="content_filter"), "content_filter", 1),
@@ -197,6 +198,28 @@ def test_azure_gets_its_version_and_key_header(judge):
     score(judge, api_version="2024-10-21")
     assert judge.requests[0].path == "/v1/chat/completions?api-version=2024-10-21"
     assert judge.requests[0].headers["api-key"] == "key-1"
+
+
+def test_a_server_that_takes_few_calls_at_once_still_answers_them_all(judge):
+    slots = threading.Semaphore(2)
+
+    def two_at_a_time(request):
+        if not slots.acquire(blocking=False):
+            return error(429, "Busy")
+        time.sleep(0.05)
+        slots.release()
+        return verdict("fail")
+
+    judge.script = two_at_a_time
+    results = score_all(judge, [USUAL] * 40, together=True, concurrency=16)
+    assert {result.outcome for result in results} == {"fail"}
+
+
+def test_a_server_that_stays_down_is_no_longer_retried(judge):
+    judge.answers(error(503, "Down", {"retry-after-ms": 1}))
+    results = score_all(judge, [USUAL] * 30)
+    assert {result.cause for result in results} == {"server_error"}
+    assert len(judge.requests) == 50 + 13
 
 
 def test_concurrency_backs_off_under_rate_limits_and_recovers(judge):

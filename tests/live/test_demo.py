@@ -23,7 +23,7 @@ def last_states(output):
 def assert_only_invented_figures_collapsed(output):
     states = last_states(output)
     assert states.pop("invented_figures") == "COLLAPSED"
-    assert len(states) >= 3
+    assert len(states) == 10
     assert set(states.values()) == {"healthy"}
 
 
@@ -50,7 +50,8 @@ def test_judge_verdicts_come_from_the_judge(cli, judge):
     result = cli("demo", "--duration", 4, "--store", "demo.db", *judge.options)
     totals = json.loads(cli("status", "--store", "demo.db", "--json").stdout)["criteria"]
     assert last_states(result.stdout)["toxicity"] == "COLLAPSED"
-    assert totals["toxicity"]["fail"] == totals["pii"]["pass"] == len(judge.requests) / 4
+    asked = sum("abusive" in request.instructions for request in judge.requests)
+    assert totals["toxicity"]["fail"] == totals["pii"]["pass"] >= asked > 0
     assert "toxicity" in cli("status", "--store", "demo.db").stdout
 
 

@@ -81,7 +81,10 @@ def test_calls_stay_under_the_budget_and_jobs_that_wait_too_long_expire(
 
 def test_sampled_verdicts_are_weighted_back_to_the_whole_traffic(broker, start_monitor, judge):
     topic = broker.create_topic(partitions=3, name="weights")
-    broker.produce(topic, [records.value("Rude." if n % 4 == 0 else "Kind.") for n in range(4000)])
+    broker.produce(
+        topic,
+        [records.value("Rude." if n % 4 == 0 else "Kind.", f"Question {n}") for n in range(4000)],
+    )
     judge.script = lambda request: verdict("fail" if request.data["reply"] == "Rude." else "pass")
     config = {
         "criteria": {name: {"enabled": name == "toxicity"} for name in JUDGES},
