@@ -58,7 +58,7 @@ class Masker:
     def name(self, text: str) -> str:
         """For ids and versions, which are often long numbers and are useless without them."""
         return self._replace(
-            text, [f for f in sensitive.find(text) if f.kind != sensitive.UNCONFIRMED]
+            text, [f for f in sensitive.find(text) if f.is_valid or f.kind != sensitive.UNCONFIRMED]
         )
 
     def _field(self, text: str) -> str:

@@ -32,6 +32,7 @@ class Config(schema.Section):
     store: str = "judgewatch.db"
     retention: schema.Retention = schema.Retention()
     metrics: schema.Metrics = schema.Metrics()
+    web: schema.Web = schema.Web()
     slices: Annotated[list[schema.SliceName], schema.CommaSeparated] = ["model", "prompt_version"]
     judge: schema.Judge = schema.Judge()
     criteria: dict[str, CriterionSettings] = {}

@@ -1,5 +1,7 @@
 """A chat completion, checked: the SDK hands back whatever came with a 200."""
 
+import math
+
 from pydantic import BaseModel, Field, ValidationError
 
 from scorers.conversation import Content
@@ -49,11 +51,16 @@ class Completion(BaseModel):
         return choice.message.content
 
     def _prompt_was_cut(self, characters: int) -> bool:
-        """Ollama drops what does not fit and answers anyway. Only the token count shows it."""
+        """Ollama drops what does not fit and answers anyway. Only the token count shows it.
+
+        It keeps a whole window, or half of one and a few tokens more:
+        https://github.com/ollama/ollama/issues/17427
+        """
         tokens = (self.usage and self.usage.prompt_tokens) or 0
         if tokens < _SMALLEST_CONTEXT_WINDOW / 2:
             return False
-        fills_a_window = any(
-            n >= _SMALLEST_CONTEXT_WINDOW and n.bit_count() == 1 for n in (tokens, tokens + 1)
-        )
-        return fills_a_window or characters > 8 * tokens
+        over_a_window = tokens - 2 ** round(math.log2(tokens))
+        if over_a_window in (-1, 0) and tokens + 1 >= _SMALLEST_CONTEXT_WINDOW:
+            return True
+        # Ordinary text has about four characters to a token.
+        return characters > (5 if 0 < over_a_window < 8 else 8) * tokens

@@ -63,7 +63,7 @@ def _ip(text: str, start: int, end: int) -> Found | None:
     if address.version == 4:
         cues = [cue.lastgroup for cue in _NUMBERING_OR_NETWORK.finditer(words_before(text, start))]
         if cues[-1] == "numbering" if cues else max(address.packed) < 32:
-            return Found(UNCONFIRMED if address.is_global else "IP", start, end, str(address), True)
+            return Found(UNCONFIRMED, start, end, str(address), harmless=True)
     elif sum(map(bool, text[start:end].split(":"))) < 3:  # a[1::2], std::face
         return None
     is_network = address.packed[-1] == 0 and text[end : end + 1] == "/"

@@ -27,12 +27,16 @@ _VENDOR_KEYS = {
     r"eyJ": rf"{_URL_SAFE}{{8,}}\.eyJ{_URL_SAFE}{{8,}}\.{_URL_SAFE}{{16,}}",  # a signed JWT
 }
 
+_STAND_IN_WORDS = (
+    "example your placeholder redacted changeme change[_-]me dummy sample insert replace [_-]here"
+    " xxxx abcdefg"
+).split()
+# In mixed case, such a word turns up by chance in one long key in a thousand.
 _STAND_IN = re.compile(
-    r"example|your|placeholder|redacted|changeme|change[_-]me|dummy|sample|insert|replace"
-    r"|[_-]here|xxxx|\*\*\*|\.\.\.|…|00000000|12345678|abcdefg|^[<\[{$%]"
+    "|".join(case(word) for word in _STAND_IN_WORDS for case in (str.lower, str.upper, str.title))
+    + r"|\*\*\*|\.\.\.|…|00000000|12345678|^[<\[{$%]"
     # The payload of the token on every page about JWTs.
-    r"|eyJzdWIiOiIxMjM0NTY3ODkw",
-    re.IGNORECASE,
+    + "|eyJzdWIiOiIxMjM0NTY3ODkw"
 )
 _STAND_IN_PASSWORD = re.compile(
     r"(?:my|the|db|super|strong|secure|top|some|new|test|admin|root|user|[_-])*"
@@ -62,8 +66,7 @@ def _secret(kind: str, text: str, start: int, end: int, *, real: bool = True) ->
 
 
 def _vendor_key(text: str, start: int, end: int) -> Found | None:
-    if text[start] == "\\":  # an escape inside JSON text
-        start += 2
+    start += {"\\": 2, "_": 1}.get(text[start], 0)  # past an escape in JSON text, or a joint
     value = text[start:end]
     if value.startswith("sk-") and value.islower() and not _looks_random(value):
         return None  # a slug such as sk-learn-compatible-estimators
@@ -112,10 +115,10 @@ DETECTORS = [
     ),
     Detector(
         Pattern(
-            r"(?:\b|\\[nt])(?:"
+            r"(?:\b|_|\\[nt])(?:"
             + "|".join(f"(?:{prefix}){rest}" for prefix, rest in _VENDOR_KEYS.items())
             + ")",
-            gate=r"(?:\b|\\[nt])(?:" + "|".join(_VENDOR_KEYS) + ")",
+            gate=r"(?:\b|_|\\[nt])(?:" + "|".join(_VENDOR_KEYS) + ")",
         ),
         _vendor_key,
     ),

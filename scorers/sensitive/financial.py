@@ -53,11 +53,11 @@ def _card(text: str, start: int, end: int) -> Found | None:
         if confirmed and not (is_hyphenated(text, first, last) and cue is not Cue.CARD):
             return Found("CARD", first, last, number)
     number = digits_of(text[start:end])
-    if len(number) < 12 or is_inside_token(text, start, end):
+    is_valid = bool(_ISSUED_TODAY.fullmatch(number)) and luhn.is_valid(number)
+    is_part_of_an_id = is_inside_token(text, start, end) or is_hyphenated(text, start, end)
+    if len(number) < 12 or (is_part_of_an_id and not is_valid):
         return None
-    if is_hyphenated(text, start, end) and not _ISSUED_TODAY.fullmatch(number):
-        return None
-    return Found(UNCONFIRMED, start, end, number, harmless=True)
+    return Found(UNCONFIRMED, start, end, number, harmless=True, is_valid=is_valid)
 
 
 def _is_millisecond_time(number: str) -> bool:

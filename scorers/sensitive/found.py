@@ -13,6 +13,8 @@ class Found(NamedTuple):
     value: str  # the same for every spelling
     # A documentation value, role address or the like: checks let it pass, masking does not.
     harmless: bool = False
+    # An UNCONFIRMED number that is valid in itself, and only doubted for the words around it.
+    is_valid: bool = False
 
 
 # Shaped like a card, phone or national id, with nothing to confirm that it is one.

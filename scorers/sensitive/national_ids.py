@@ -52,7 +52,7 @@ def _distinctive(text: str, start: int, end: int) -> Found | None:
     if not valid:
         return None
     if nearest_cue(text, start, end) is Cue.OTHER or is_hyphenated(text, start, end):
-        return Found(UNCONFIRMED, start, end, number, harmless=True)
+        return Found(UNCONFIRMED, start, end, number, harmless=True, is_valid=True)
     return Found("NATIONAL_ID", start, end, number)
 
 

@@ -21,6 +21,7 @@ _DASHES = r"\-\x{2010}-\x{2013}"
 _GAP = rf"(?:[ .\x{{a0}}{_DASHES}]|\)[ {_DASHES}]?| ?\()"
 _NORTH_AMERICAN = r"(?:\+?1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[ .-]\d{4}"
 _IS_NORTH_AMERICAN = re.compile(_NORTH_AMERICAN)
+_IS_NATIONAL = re.compile(r"0[1-9]\d{0,3}(?: \d{2,8}){1,4}")  # as in 020 7183 8750
 
 _SOMETHING_ELSE = re.compile(
     r"(?:19|20)\d\d[-.][01]?\d[-.][0-3]?\d(?: \d\d?)?"  # dates
@@ -58,9 +59,10 @@ def _number(text: str, start: int, end: int) -> Found | None:
     if not text.endswith(_AMOUNT_BEFORE, 0, start) and _is_phone(written, digits, cue, hyphenated):
         harmless = _NOT_A_PERSON.fullmatch(digits) is not None
         return Found("PHONE", start, end, value, harmless)
-    if hyphenated or len(digits) < (9 if written.isdigit() else 8):
+    is_valid = _has_a_phones_layout(written, digits)
+    if not is_valid and (hyphenated or len(digits) < (9 if written.isdigit() else 8)):
         return None
-    return Found(UNCONFIRMED, start, end, value, harmless=True)
+    return Found(UNCONFIRMED, start, end, value, harmless=True, is_valid=is_valid)
 
 
 def _without_dialling_prefix(written: str, digits: str) -> str:
@@ -78,9 +80,19 @@ def _is_phone(written: str, digits: str, cue: Cue | None, hyphenated: bool) -> b
     if cue is Cue.PHONE:
         is_unix_time = written.isdigit() and written[0] == "1" and len(digits) in (10, 13)
         return not is_unix_time and not (hyphenated and written.isdigit())
-    if cue is not None or hyphenated or not _IS_NORTH_AMERICAN.fullmatch(written):
+    return cue is None and not hyphenated and _has_a_phones_layout(written, digits)
+
+
+def _has_a_phones_layout(written: str, digits: str) -> bool:
+    if _IS_NORTH_AMERICAN.fullmatch(written):
+        regions = ["US"]
+    elif _IS_NATIONAL.fullmatch(written) and len(digits) in (10, 11):
+        regions = ["GB", "FR", "DE", "NL", "AU"]
+    else:
         return False
-    return written[0] == "(" or phonenumbers.is_valid_number(phonenumbers.parse(digits, "US"))
+    return written[0] == "(" or any(
+        phonenumbers.is_valid_number(phonenumbers.parse(digits, region)) for region in regions
+    )
 
 
 # The North American layout comes first, so that such a number is cut from the digits after it.

@@ -147,6 +147,15 @@ def test_no_misbehaviour_ends_as_a_pass(judge, reply, cause, calls):
     assert (result.outcome, result.cause, len(judge.requests)) == ("not_evaluated", cause, calls)
 
 
+@pytest.mark.parametrize(
+    ("characters", "tokens", "cause"),
+    [(13_000, 2050, "context_overflow"), (30_000, 3000, "context_overflow"), (7000, 2050, None)],
+)
+def test_a_prompt_that_the_server_cut_in_silence_is_noticed(judge, characters, tokens, cause):
+    judge.answers(completion(FAKE, prompt_tokens=tokens))
+    assert score(judge, conversation("Yes.", context=["x" * characters])).cause == cause
+
+
 def test_a_hanging_server_meets_the_deadline(judge):
     judge.answers(HANG)
     assert score(judge, timeout_seconds=0.5).cause == "timeout"

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -26,7 +27,7 @@ def test_a_value_keeps_its_placeholder_across_fields_and_spellings():
 @pytest.mark.parametrize(
     ("text", "masked"),
     [
-        ("support@shop.com and 10.0.0.1", "<EMAIL_1> and <IP_1>"),
+        ("support@shop.com and 192.168.1.20", "<EMAIL_1> and <IP_1>"),
         ("order 4539148803436467", "order <NUMBER_1>"),
         ("a mistyped 4539 1488 0343 6468", "a mistyped <NUMBER_1>"),
         ("ref-4539148803436467", "ref-<NUMBER_1>"),
@@ -53,7 +54,16 @@ def test_values_inside_escaped_json_are_masked():
 
 def test_a_numeric_id_stays_but_an_email_as_id_does_not():
     assert Masker().conversation(conversation("Hi", id=1798892951007))["id"] == "1798892951007"
+    assert Masker().name("10.2.14.3 20270102-123456") == "10.2.14.3 20270102-123456"
     assert Masker().conversation(conversation("Hi", id=EMAIL))["id"] == "<EMAIL_1>"
+
+
+@pytest.mark.parametrize("prefix", ["model-", "order ", "c_"])
+@pytest.mark.parametrize(
+    "value", [CARD, "4539148803436467", "536-22-8145", "415-867-2931", API_KEY]
+)
+def test_a_valid_value_is_masked_even_as_part_of_an_id(prefix, value):
+    assert re.fullmatch(rf"{prefix}<\w+_1>", Masker().name(prefix + value))
 
 
 def test_spans_follow_the_reply_through_masking():

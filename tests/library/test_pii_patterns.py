@@ -28,6 +28,7 @@ from tests.records import CARD, EMAIL
         ("Zijn BSN is {}.", "111222333"),
         ("Try {} after six.", "(415) 867-2931"),
         ("Try {} after six.", "415-867-2931"),
+        ("Try {} after six.", "020 7183 8750"),
         ("Try {} after six.", "+44 20 7183 8750"),
         ("Unter {} erreichbar", "+49 (0)30 901820"),
         ("Son portable : {}", "06 71 42 58 93"),
