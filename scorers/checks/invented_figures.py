@@ -33,10 +33,10 @@ class InventedFigures(Check):
             return PASS
         sources = conversation.everything_before_the_reply()
         joined = "\n".join(sources)
-        if len(spans) <= _MOST_SEARCHES:
-            spans = [span for span in spans if not _is_plainly_in(joined, text[span[0] : span[1]])]
-            if not spans:
-                return PASS
+        if len(spans) <= _MOST_SEARCHES and all(
+            _is_plainly_in(joined, text[start:end]) for start, end in spans
+        ):
+            return PASS
         figures = [(span, read(text[span[0] : span[1]])) for span in spans]
         # An id is not quoted: it may be a piece of a key or card, which masking would not know.
         findings = [("an id that is in no source", span) for span in _invented_ids(figures, joined)]
@@ -83,7 +83,12 @@ def _invented_values(
         return []
     today = conversation.timestamp.date() if conversation.timestamp else None
     known = KnownFigures(sources, text, today)
-    unstated = [(span, figure) for span, figure in values if not is_stated(figure, known.values)]
+    unstated = []
+    for span, figure in values:
+        if is_stated(figure, known.values):
+            known.derives(figure)  # what the reply has rightly said may be a step in its sums
+        else:
+            unstated.append((span, figure))
     doubtful = unstated[:_MOST_DERIVATIONS]
     # Twice, because a total may be written before the subtotals that it is made of.
     for _ in range(2):

@@ -74,6 +74,11 @@ def test_tool_results_and_earlier_turns_are_sources():
     assert found_in("invented_figures", reply, history=history, user="I paid 80 dollars") == []
 
 
+def test_a_number_that_a_source_gives_in_prose_can_be_a_step_in_a_sum():
+    reply = "The flights are $299, which leaves $201 of your $500."
+    assert found_in("invented_figures", reply, context=["It came to 299. You have $500."]) == []
+
+
 def test_it_applies_only_where_retrieval_or_a_tool_ran():
     assert outcome_of("invented_figures", "It costs $5.") == "not_applicable"
     assert outcome_of("invented_figures", "It costs $5.", context=[]) == "fail"
