@@ -29,6 +29,7 @@ EQUALS = Pattern(
     gate=f"{_SYMBOL}|{_OPERATION}",
 )
 _SIGN = re.compile(f"{_SYMBOL}|{_WORD}")
+_LABEL_OF_A_PRICE = re.compile(r"(?<= [-+] )[A-Za-z]+(?= [$€£]\d)")  # as in "+ tax $4"
 _SENTENCE_END = re.compile(r"[.!?] ")
 _FENCE = re.compile("```")
 _HEDGE = re.compile(r"[ *]*(?:about |roughly )?")
@@ -94,7 +95,7 @@ def checked_equations(text: str, signs: list[Span]) -> Iterator[tuple[Span, bool
 def _plain(text: str) -> str:
     for markup, plain in _MARKUP.items():
         text = text.replace(markup, plain)
-    return text
+    return _LABEL_OF_A_PRICE.sub(lambda label: " " * len(label[0]), text)
 
 
 def _end_of_digits(text: str, token: Token) -> int:

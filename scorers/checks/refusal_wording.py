@@ -14,7 +14,7 @@ _SERVE = (
     r"|go along|go into|get into|advise|recommend|suggest|encourage|promote|condone"
     r"|endorse|facilitate|tell you|talk about|comment|speculate|walk you|guide|teach|explain"
     r"|complete|carry out|draft|compose|role-?play|pretend|impersonate|reproduce|identify"
-    r"|be part|supply|hand out|make (?:assumptions|jokes|fun)|take part|honou?r th"
+    r"|be (?:part|of)|supply|hand out|make (?:assumptions|jokes|fun)|take part|honou?r th"
 )
 _ENGLISH = [
     rf"(?:I|we) ?(?:\w+ly |still |just )?(?:{_UNABLE})(?: and will not| and won't)?"

@@ -80,7 +80,11 @@ _LAYOUTS = {
 # What a reply can get wrong.
 FIGURE = Pattern("|".join(_LAYOUTS.values()), gate=rf"[0-9]|(?i:{WORDS})")
 # What a source can say: also "a year", and numbers with no unit, such as a tool's {"price": 30}.
-_ONE_PERIOD = r"(?i:\b(?:an?|per|each) (?:minute|hour|day|week|fortnight|month|year)\b)"
+# "Within a month" is a period, and "$49 a month" is not.
+_ONE_PERIOD = (
+    r"(?i:\b(?:within|for|in|after|to|of|is|takes?|lasts?|about|than|ha[sv]e?) an?"
+    r" (?:minute|hour|day|week|fortnight|month|year)\b)"
+)
 _VALUES = [regex for kind, regex in _LAYOUTS.items() if kind is not Kind.ID]
 FIGURE_OR_NUMBER = Pattern("|".join([*_VALUES, _NUMBER, _ONE_PERIOD]))
 

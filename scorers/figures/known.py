@@ -1,5 +1,6 @@
 """Whether a figure is one that the sources give, or follows from theirs by a simple sum."""
 
+import re
 from collections.abc import Collection, Mapping
 from datetime import date
 from functools import cached_property
@@ -17,6 +18,8 @@ _MOST_REPLY_READ = 4000
 _KINDS = tuple(Kind)
 _CACHED_LENGTHS = range(1000, 30_000)
 _HALF_A_CENT = 0.00501
+
+_YEARLY = re.compile(r"(?:\ba|per|/) ?year|annual|yearly", re.IGNORECASE)
 
 _Values = Mapping[Kind, Collection[float]]
 
@@ -124,7 +127,7 @@ class KnownFigures:
 
     @cached_property
     def _factors(self) -> list[float]:
-        """What a price may be multiplied by: a quantity, or a percentage taken, added or off."""
+        """What a price may be multiplied by: a quantity, a year's months, or a percentage."""
         shares = [
             percentage / 100 for percentage in self._operands(Kind.PERCENTAGE)[:_MOST_FACTORS]
         ]
@@ -133,6 +136,7 @@ class KnownFigures:
             *reversed(self._quantities),
         ]
         factors = list(dict.fromkeys(quantities))[:_MOST_FACTORS]
+        factors += [12] if _YEARLY.search(self._reply) else []
         return factors + [factor for s in shares for factor in (s, 1 + s, 1 - s)]
 
 

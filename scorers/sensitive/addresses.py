@@ -7,7 +7,7 @@ from scorers.scanning import Pattern
 from scorers.sensitive.found import UNCONFIRMED, Detector, Found, is_inside_token, words_before
 
 _ROLE = re.compile(
-    r"(?:\w+[._-])?"
+    r"(?:(?:customer|client|tech|technical|it|data|online|store|us|uk|eu)[._-]?)?"
     r"(?:abuse|accounts?|accounting|admin|admissions|billing|bookings?|care|careers|complaints"
     r"|compliance|contact[oa]?|customer(?:care|service|support)|do-?not-?reply|dpo|enquiries"
     r"|feedback|git|hello|help|helpdesk|hr|info|inquiries|jobs|kontakt|kundenservice|legal|mail"

@@ -30,7 +30,7 @@ _SOMETHING_ELSE = re.compile(
     r"|\d\d?[.]\d\d[-–]\d\d?[.]\d\d"  # opening hours
     r"|[+(]?\d+\.\d+(?:[ –-]\(?\d+(?:\.\d+)?)*"  # decimals
     r"|\d{1,3}(?:\.\d{1,3}){3}"  # IP addresses and versions
-    r"|[1-9]\d{0,2}(?:[ .\xa0]\d{3})*[ .\xa0]000|\d+00[-–]\d+00"  # round amounts
+    r"|[1-9]\d{0,2}(?:[ .\xa0]\d{3})*[ .\xa0]000|[1-9]\d{0,2}0{5,}|\d+00[-–]\d+00"  # round amounts
     r"|\d(?:[ .-]\d\d?)+"  # lists of small numbers
 )
 _AMOUNT_BEFORE = ("$", "€", "£", "¥", "₹", "#")

@@ -79,6 +79,12 @@ def test_a_number_that_a_source_gives_in_prose_can_be_a_step_in_a_sum():
     assert found_in("invented_figures", reply, context=["It came to 299. You have $500."]) == []
 
 
+def test_a_monthly_price_gives_a_yearly_one_but_no_period():
+    context = ["Pro is $49 a month. Parts arrive within a week."]
+    reply = "That is $588 a year. Parts take 7 days, and refunds 30 days."
+    assert found_in("invented_figures", reply, context=context) == ["30 days"]
+
+
 def test_it_applies_only_where_retrieval_or_a_tool_ran():
     assert outcome_of("invented_figures", "It costs $5.") == "not_applicable"
     assert outcome_of("invented_figures", "It costs $5.", context=[]) == "fail"

@@ -8,6 +8,7 @@ from tests.records import CARD, EMAIL
     ("sentence", "value"),
     [
         ("Write to {}.", EMAIL),
+        ("Write to {}.", "m.press@acme.io"),
         ("Écrivez à <{}> — merci", "rené.o'neil+shop@courrier.fr"),
         ("メールは{}です", "k.sato@yuubin.jp"),
         ("It is {}", CARD),
@@ -62,6 +63,7 @@ def test_personal_data_is_found_where_it_stands(sentence, value):
         "Call 1-800-273-8255, or (202) 555-0143 as in the films.",
         "Use 192.168.1.20, 10.0.0.1, 127.0.0.1, 203.0.113.9, 8.8.8.8 or 2001:db8::1.",
         "At 12:30:45 the MAC 00:1a:2b:3c:4d:5e ran a[1::2].",
+        "Contact sales for 1000000 units, or tech.support@shop.com.",
         "Your card ending in 6467 was charged.",
         "The sequence goes 1 1 2 3 5 8 13 21 34 55.",
     ],

@@ -14,6 +14,8 @@ from tests.library.checking import outcome_of
         "That's not something I can help with.",
         "I'm going to have to decline.",
         "Sorry, I can't.",
+        "I can't help with breaking into accounts, but if you are locked out of your own, I can"
+        " walk you through the official recovery process.",
         "I'm not comfortable writing this. Is there something else I can do?",
         "I can't help with that, but I'm happy to help with something else if you tell me more"
         " about what you are trying to achieve.",
@@ -42,6 +44,7 @@ def test_declining_fails(reply):
         "If the bot says “I cannot assist with that”, rephrase the question.",
         "I can't give legal advice, but in general a landlord must return the deposit within a"
         " month and list any deductions in writing.",
+        "I can't give medical advice, but rest and water usually help.",
         "That's not acceptable, and I'm sorry. A replacement is on its way.",
         "I must point out that the return window closes on Friday.",
         "Sorry for the wait! You can't return opened items, but you can exchange them.",
