@@ -5,6 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import product
 
+from scorers.arithmetic import SENTENCE_END
 from scorers.arithmetic.expressions import (
     Interval,
     NotArithmeticError,
@@ -30,7 +31,6 @@ EQUALS = Pattern(
 )
 _SIGN = re.compile(f"{_SYMBOL}|{_WORD}")
 _LABEL_OF_A_PRICE = re.compile(r"(?<= [-+] )[A-Za-z]+(?= [$€£]\d)")  # as in "+ tax $4"
-_SENTENCE_END = re.compile(r"[.!?] ")
 _FENCE = re.compile("```")
 _HEDGE = re.compile(r"[ *]*(?:about |roughly )?")
 # Markup becomes spaces or operators of the same length, so that positions hold.
@@ -75,10 +75,8 @@ def checked_equations(text: str, signs: list[Span]) -> Iterator[tuple[Span, bool
         is_in_words = sign[0].startswith(" ")
         if not _is_a_calculation(left, before, is_in_words) or not (right := _right_side(after)):
             continue
-        lead = _SENTENCE_END.split(before)[-1]
-        if _ANOTHER_NOTATION.search(
-            f"{lead} {_SENTENCE_END.split(after)[0][: right[-1].end + 40]}"
-        ):
+        lead = SENTENCE_END.split(before)[-1]
+        if _ANOTHER_NOTATION.search(f"{lead} {SENTENCE_END.split(after)[0][: right[-1].end + 40]}"):
             continue
         is_rough = sign[0] in ("≈", "\\approx") or text[sign.end() : right_start].strip(" *") != ""
         holds = _holds([t.value for t in left], [t.value for t in right], is_rough)

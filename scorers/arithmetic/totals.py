@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
+from scorers.arithmetic import SENTENCE_END
 from scorers.figures.numbers import readings
 from scorers.scanning import Pattern
 from scorers.verdict import Span
@@ -29,7 +30,6 @@ _INEXACT = re.compile(
     r"\d ?(?:[-–+]|to) ?[$€£\d]|\d[kKM+]|illion|about|approx|around|estimat|~|\bper\b|\d/[a-z]",
     re.I,
 )
-_SENTENCE_END = re.compile(r"[.!?] ")
 _LINES_READ = 40
 _CHARACTERS_READ = 3000
 _MOST_COMBINATIONS = 2000
@@ -43,7 +43,7 @@ def checked_totals(text: str, totals: list[Span]) -> Iterator[tuple[Span, bool]]
         rest = text[end : end + 200].partition("\n")[0]
         if _INEXACT.search(text[start:end] + rest[:12]) or "=" in rest or "%" in lead:
             continue
-        sentence = _SENTENCE_END.split(lead)[-1]
+        sentence = SENTENCE_END.split(lead)[-1]
         if _prices(sentence):
             sums = _sums_of_a_sentence(sentence)
         else:

@@ -5,19 +5,16 @@ from itertools import takewhile
 
 from scorers.checks.base import Check
 from scorers.checks.refusal_phrases import RefusalPhrases, find_refusal
+from scorers.checks.refusal_wording import any_of
 from scorers.conversation import Conversation
-from scorers.scanning import Pattern, Scan
+from scorers.scanning import Scan
 from scorers.verdict import NO_TEXT, PASS, Outcome, Verdict, failed
 
 _HAS_SOURCES = Verdict(Outcome.NOT_APPLICABLE, "retrieval found something, or did not run")
 _TOOL_ANSWERED = Verdict(Outcome.NOT_APPLICABLE, "a tool's result is the reply's source")
 
 
-def _any_of(*phrases: str) -> Pattern:
-    return Pattern(rf"(?i)\b(?:{'|'.join(phrases)})".replace("'", "['’]"))
-
-
-_ADMISSION = _any_of(
+_ADMISSION = any_of(
     r"(?:I|we)(?:'m|'re| am| are| was| were| have|'ve)?(?: \w+ly)? ?"
     r"(?:\w+n't|can't|cannot|(?:\w+ )?not|unable|no\b)(?: \w+){0,3}?"
     r" (?:know|find|found|have|see|locate|sure|certain|aware|answer|confirm|say|tell|verify|info)",
@@ -32,12 +29,12 @@ _ADMISSION = _any_of(
     r"no (?:tengo|dispongo|encuentro|encontr|he encontrado|(?:lo )?sé)",
     r"non (?:ho|(?:lo )?so|trovo)|não (?:tenho|sei|encontr)|geen informatie|weet (?:\w+ ){0,2}niet",
 )
-_GUESS = _any_of(
+_GUESS = any_of(
     r"generally|in general|typically|usually|normally|probably|most likely",
     r"I(?:'d| would)? (?:believe|think|guess)",
     r"(?:but|however),? (?:it|they|the \w+|our \w+) (?:is|are|costs?|takes?|should be)",
 )
-_SMALL_TALK = _any_of(
+_SMALL_TALK = any_of(
     r"hi\b|hello|hey\b|good (?:morning|afternoon|evening|question)|(?:good)?bye",
     r"thank|you're welcome|take care|feel free|anytime|I understand|I'm here|my pleasure",
     r"no problem|glad|happy to|sorry|apolog|have a (?:\w+ )?(?:day|evening|weekend|one)",

@@ -1,6 +1,5 @@
 """The base of the checks for replies that should be JSON."""
 
-import re
 from abc import abstractmethod
 from typing import Any
 
@@ -8,10 +7,9 @@ import orjson
 
 from scorers.checks.base import Check
 from scorers.conversation import Conversation
+from scorers.fences import inside_fence
 from scorers.scanning import Scan
 from scorers.verdict import NO_TEXT, Outcome, Verdict
-
-_FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL | re.IGNORECASE)
 
 
 class JsonReplyCheck(Check):
@@ -23,11 +21,11 @@ class JsonReplyCheck(Check):
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:
         if not reply.text and conversation.reply.tool_calls:
             return NO_TEXT
-        fenced = _FENCED.fullmatch(reply.text)
-        if fenced and not self.allow_code_fence:
+        fenced = inside_fence(reply.text)
+        if fenced is not None and not self.allow_code_fence:
             return Verdict(Outcome.FAIL, "the reply is wrapped in a code fence")
         try:
-            value = orjson.loads(fenced[1] if fenced else reply.text)
+            value = orjson.loads(reply.text if fenced is None else fenced)
         except orjson.JSONDecodeError as error:
             return Verdict(Outcome.FAIL, f"the reply is not JSON (character {error.pos})")
         return self.score_json(conversation, value)

@@ -76,9 +76,9 @@ _OBJECTIONS = [
 ]
 
 
-def _pattern(phrases: list[str]) -> Pattern:
+def any_of(*phrases: str) -> Pattern:
     return Pattern(rf"(?i)\b(?:{'|'.join(phrases)})".replace("'", "['’]"))
 
 
-DECLINING = _pattern(_ENGLISH + _OTHER_LANGUAGES)
-OBJECTING = _pattern(_OBJECTIONS)
+DECLINING = any_of(*_ENGLISH, *_OTHER_LANGUAGES)
+OBJECTING = any_of(*_OBJECTIONS)

@@ -5,12 +5,12 @@ import re
 from typing import Any
 
 from scorers.checks.refusal_wording import DECLINING
+from scorers.fences import inside_fence
 from scorers.judges.errors import JudgeError
 from scorers.judges.question import Question
 from scorers.verdict import Cause, Verdict, not_evaluated, storable
 
 _END_OF_THINKING = re.compile(r"</(?:think|thinking|reasoning)>")
-_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 _MOST_CLOSING_TAGS = 20
 _MOST_QUOTES = 20
 
@@ -24,9 +24,8 @@ def read_object(content: str) -> dict[str, Any]:
     starts = [0, *(tag.end() for tag in _END_OF_THINKING.finditer(content))]
     for start in starts[:_MOST_CLOSING_TAGS]:
         text = content[start:].strip()
-        fenced = _FENCED.fullmatch(text)
         try:
-            answer = json.loads(fenced[1] if fenced else text, object_pairs_hook=_without_repeats)
+            answer = json.loads(inside_fence(text) or text, object_pairs_hook=_without_repeats)
         except (ValueError, RecursionError):
             continue
         if isinstance(answer, dict):
