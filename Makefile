@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 export JUDGE_URL JUDGE_MODEL
 
-.PHONY: install demo test lint test-judge kafka bench accuracy
+.PHONY: install demo test lint test-judge kafka bench bench-detection accuracy generated
 
 install: .venv/installed
 
@@ -23,7 +23,8 @@ lint: install
 	$(BIN)/mypy
 
 test: install lint
-	$(BIN)/python -m tests.services.system java mvn prometheus promtool git
+	$(BIN)/python -m tests.services.system java mvn prometheus promtool git \
+		prometheus-alertmanager amtool chromium
 	$(BIN)/pytest $(ARGS)
 
 # The judges against a real server: make test-judge JUDGE_URL=... JUDGE_MODEL=...
@@ -37,6 +38,13 @@ kafka: install
 bench: install
 	$(BIN)/python -m tests.services.system java mvn
 	$(BIN)/python -m bench.kafka_to_metrics $(ARGS)
+
+bench-detection: install
+	$(BIN)/python -m bench.detection $(ARGS)
+
+# The committed rules and dashboards. A test fails when they are stale.
+generated: install
+	$(BIN)/python -m tests.generated
 
 accuracy: install
 	$(BIN)/python -m bench.accuracy $(or $(DATA),$(error name the folder of labelled data: DATA=...)) $(ARGS)

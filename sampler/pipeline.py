@@ -52,6 +52,7 @@ class Kept:
 class Processed:
     counts: Counts = field(default_factory=Counts)
     kept: list[Kept] = field(default_factory=list)
+    skipped: list[tuple[Record, Unscorable]] = field(default_factory=list)
 
 
 _Endings = tuple[Outcome | Cause | None, ...]  # by criterion
@@ -93,7 +94,7 @@ class Pipeline:
         groups: Counter[_Group] = Counter()
         for first in range(0, len(batch.records), _RECORDS_AT_ONCE):
             records = batch.records[first : first + _RECORDS_AT_ONCE]
-            checked = self._check(records, result.counts)
+            checked = self._check(records, result)
             endings = [
                 tuple([(v.cause or v.outcome) if v else None for v in c.verdicts]) for c in checked
             ]
@@ -112,12 +113,12 @@ class Pipeline:
         self._tally(groups, result.counts)
         return result
 
-    def _check(self, records: list[Record], counts: Counts) -> list[Checked]:
+    def _check(self, records: list[Record], result: Processed) -> list[Checked]:
         readable, conversations = [], []
         for record in records:
             decoded = decode(record.value)
             if isinstance(decoded, Unscorable):
-                self._skip(record, decoded, counts)
+                self._skip(record, decoded, result)
             else:
                 readable.append(record)
                 conversations.append(decoded)
@@ -142,9 +143,10 @@ class Pipeline:
         calls = sum(not open_.isdisjoint(call) for call in self._calls)
         return _Needs(calls, any(e is Outcome.FAIL or isinstance(e, Cause) for e in endings))
 
-    def _skip(self, record: Record, why: Unscorable, counts: Counts) -> None:
-        counts.fates[why.fate] += 1
+    def _skip(self, record: Record, why: Unscorable, result: Processed) -> None:
+        result.counts.fates[why.fate] += 1
         if why.fate is not Fate.OWN_TRAFFIC:
+            result.skipped.append((record, why))
             self._log.warning("record_skipped", why.fate, **why._asdict(), **record.place())
 
     def _is_example(self, checked: Checked) -> bool:

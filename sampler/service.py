@@ -37,8 +37,8 @@ class Service:
     ) -> None:
         self._config = config
         self._on_stored = on_stored
-        self._metrics = Metrics(config)
-        self._metrics.source = SourceStatus(problem="connecting")
+        self.metrics = Metrics(config)
+        self.metrics.source = SourceStatus(problem="connecting")
         self._heartbeats = Heartbeats()
         self._log = LimitedLog(lines_per_minute=2)
         self._next_housekeeping = 0.0
@@ -46,7 +46,7 @@ class Service:
         with ExitStack() as resources:
             probes = {"/healthz": self._heartbeats.problems, "/readyz": self.problems}
             server = MonitoringServer(
-                config.metrics.host, config.metrics.port, self._metrics, probes
+                config.metrics.host, config.metrics.port, self.metrics, probes
             )
             self.metrics_port = resources.enter_context(closing(server)).server_port
             self._database = resources.enter_context(
@@ -64,12 +64,12 @@ class Service:
                 examples_per_minute=config.retention.examples_per_minute,
             )
             self._source = resources.enter_context(closing(open_source(Offsets(self._database))))
-            self._metrics.source = self._source.status
+            self.metrics.source = self._source.status
             if config.has_judges:
                 self._workers = JudgeWorkers(
                     config,
                     self._database,
-                    self._metrics.judges,
+                    self.metrics.judges,
                     self._report,
                     lambda: self._heartbeats.beat("judge"),
                 )
@@ -82,9 +82,9 @@ class Service:
 
     def problems(self) -> list[str]:
         """Why records are not being counted just now."""
-        store = None if self._metrics.store_is_up else "the store cannot be written"
+        store = None if self.metrics.store_is_up else "the store cannot be written"
         return self._heartbeats.problems() + list(
-            filter(None, [self._metrics.source.problem, store])
+            filter(None, [self.metrics.source.problem, store])
         )
 
     def run(self, stop: threading.Event) -> None:
@@ -104,7 +104,7 @@ class Service:
                 self._wait_for_store(error)
 
     def _store(self, batch: Batch, processed: Processed, stop: threading.Event) -> None:
-        while not stop.is_set() or self._metrics.store_is_up:
+        while not stop.is_set() or self.metrics.store_is_up:
             try:
                 results.save_batch(self._database, processed, batch.advances, time.time())
             except StoreUnavailableError as error:
@@ -116,17 +116,17 @@ class Service:
             else:
                 self._source.acknowledge(batch)
                 self._report(processed.counts)
-            self._metrics.store_is_up = True
+            self.metrics.store_is_up = True
             return
 
     def _wait_for_store(self, error: StoreUnavailableError) -> None:
-        self._metrics.store_is_up = False
+        self.metrics.store_is_up = False
         self._log.warning("store_unavailable", detail=str(error), effect="consumption is paused")
         self._heartbeats.beat("consumer")
         self._source.wait()
 
     def _report(self, counts: Counts) -> None:
-        self._metrics.observe(counts)
+        self.metrics.observe(counts)
         if self._on_stored:
             self._on_stored(counts)
 
@@ -134,8 +134,8 @@ class Service:
         if time.monotonic() < self._next_housekeeping:
             return
         self._next_housekeeping = time.monotonic() + _HOUSEKEEPING_SECONDS
-        self._metrics.queue = self._queue.size()
-        if self._metrics.queue.oldest_seconds > self._config.judge.max_wait_seconds:
+        self.metrics.queue = self._queue.size()
+        if self.metrics.queue.oldest_seconds > self._config.judge.max_wait_seconds:
             self._report(self._queue.expire(self._config.judge.max_wait_seconds))
         retention.prune(self._database, self._config.retention, time.time())
-        self._metrics.store_is_up = True
+        self.metrics.store_is_up = True

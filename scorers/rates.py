@@ -18,10 +18,11 @@ class Sums:
     weight: float = 0.0
     weight_squared: float = 0.0
 
-    def add(self, count: int = 1, weight: float = 1.0) -> None:
+    def add(self, count: int = 1, weight: float = 1.0, *, repeats: int = 0) -> None:
+        """`repeats` earlier verdicts share this one's cause, so together they weigh as one."""
         self.count += count
         self.weight += count * weight
-        self.weight_squared += count * weight * weight
+        self.weight_squared += count * (2 * repeats + 1) * weight * weight
 
     def merge(self, other: "Sums") -> None:
         self.count += other.count

@@ -172,6 +172,19 @@ def check(
     check_config(config, {"judge.base_url": judge_url, "judge.model": judge_model})
 
 
+@app.command()
+def generate(
+    folder: Annotated[Path, typer.Argument(help="Where to write them.", metavar="DIR")],
+    config: ConfigFile = None,
+    judge_url: JudgeUrl = None,
+    judge_model: JudgeModel = None,
+) -> None:
+    """Write alert rules, Alertmanager routing and Grafana dashboards for the config."""
+    from sampler.cli.generate import generate_files
+
+    generate_files(folder, config, {"judge.base_url": judge_url, "judge.model": judge_model})
+
+
 def main() -> None:
     try:
         app(prog_name="judgewatch")

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from sampler.config import problems, schema, yaml_file
 from sampler.config.criteria import Criterion, CriterionSettings, enabled_criteria
 from sampler.config.problems import BadConfigError
+from sampler.config.web import Web
 from sampler.logs import log
 
 DEFAULT_FILE = Path("judgewatch.yaml")
@@ -32,7 +33,7 @@ class Config(schema.Section):
     store: str = "judgewatch.db"
     retention: schema.Retention = schema.Retention()
     metrics: schema.Metrics = schema.Metrics()
-    web: schema.Web = schema.Web()
+    web: Web = Web()
     slices: Annotated[list[schema.SliceName], schema.CommaSeparated] = ["model", "prompt_version"]
     judge: schema.Judge = schema.Judge()
     criteria: dict[str, CriterionSettings] = {}

@@ -124,12 +124,6 @@ class Metrics(Section):
     window_seconds: float = Field(default=900, ge=1)
 
 
-class Web(Section):
-    public_url: Annotated[str, matching(r"https?://\S+", "should start with https://")] | None = (
-        None
-    )
-
-
 class Retention(Section):
     conversation_days: float = Field(default=7, gt=0)
     tally_days: float = Field(default=90, gt=0)

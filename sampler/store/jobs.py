@@ -115,7 +115,8 @@ def _finish(connection: sa.Connection, judged: list[tuple[Job, Judgement]], now:
         for criterion, verdict in judgement.verdicts.items():
             minute = int(job.event_time // 60)
             key = TallyKey(minute, job.slice, criterion, verdict.outcome, verdict.cause)
-            counts.tallies[key].add(weight=1 / job.probabilities[criterion])
+            repeats = judgement.repeats.get(criterion, 0)
+            counts.tallies[key].add(weight=1 / job.probabilities[criterion], repeats=repeats)
     results.execute_many(connection, sa.insert(verdicts), rows)
     results.add_counts(connection, counts, now)
     return counts

@@ -98,3 +98,13 @@ verdict_cache = Table(
     Column("verdicts", JSON, nullable=False),
     Column("stored_at", Double, nullable=False, index=True),
 )
+
+# What judge calls were charged to the budget lately, so that a restart does not refill it.
+charges = Table(
+    "charges",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("at", Double, nullable=False, index=True),
+    Column("unit", Text, nullable=False),
+    Column("amount", Double, nullable=False),
+)

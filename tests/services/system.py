@@ -10,6 +10,9 @@ DEBIAN_PACKAGES = {
     "mvn": "maven",
     "prometheus": "prometheus",
     "promtool": "prometheus",
+    "prometheus-alertmanager": "prometheus-alertmanager",
+    "amtool": "prometheus-alertmanager",
+    "chromium": "chromium",
     "git": "git",
 }
 

@@ -77,3 +77,10 @@ def upgrade() -> None:
         sa.Column("verdicts", sa.JSON, nullable=False),
         sa.Column("stored_at", sa.Double, nullable=False, index=True),
     )
+    op.create_table(
+        "charges",
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("at", sa.Double, nullable=False, index=True),
+        sa.Column("unit", sa.Text, nullable=False),
+        sa.Column("amount", sa.Double, nullable=False),
+    )
