@@ -2,40 +2,28 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from sampler.config.criteria import Criterion, calls_of, checks_of, questions_of
+from sampler import formats
+from sampler.checked import Checked as Checked
+from sampler.checked import Endings
+from sampler.config.criteria import Criterion, checks_of, questions_of
 from sampler.counts import Counts, TallyKey
-from sampler.formats import decode
 from sampler.logs import LimitedLog
 from sampler.records import Batch, Fate, Record, Unscorable
-from sampler.sampling import Sampler, draw
+from sampler.repeats import Repeats
+from sampler.sampling import Sampler
 from sampler.sampling.examples import ExampleCap
+from sampler.sampling.selection import Selection
 from sampler.slices import Slicer
-from scorers import Cause, CheckSuite, Conversation, Masker, Outcome, Verdict
+from scorers import Cause, CheckSuite, Masker, Outcome, Verdict
 from scorers.verdict import scorer_error
 
 # Few enough that their decoded form stays in the processor's cache until it is freed.
 _RECORDS_AT_ONCE = 100
-
-
-@dataclass(slots=True)
-class Checked:
-    """A conversation as it arrived. It is not masked, and goes no further than this process."""
-
-    record: Record
-    conversation: Conversation
-    event_time: float
-    slice: str
-    # One for each of `Pipeline.criteria`. None where only a judge can tell.
-    verdicts: list[Verdict | None]
-
-    @property
-    def minute(self) -> int:
-        return int(self.event_time) // 60
 
 
 @dataclass(slots=True)
@@ -55,13 +43,12 @@ class Processed:
     skipped: list[tuple[Record, Unscorable]] = field(default_factory=list)
 
 
-_Endings = tuple[Outcome | Cause | None, ...]  # by criterion
-_Group = tuple[int, str, _Endings]  # with minute and slice
+_Group = tuple[int, str, Endings]  # with minute and slice
 
 
-class _Needs(NamedTuple):
-    calls: int  # to judge it in full
-    is_trouble: bool
+@lru_cache(maxsize=4096)
+def _is_trouble(endings: Endings) -> bool:
+    return any(ending is Outcome.FAIL or isinstance(ending, Cause) for ending in endings)
 
 
 class Pipeline:
@@ -71,7 +58,7 @@ class Pipeline:
         self,
         criteria: list[Criterion],
         *,
-        slices: list[str],
+        slices: Mapping[str, str],
         sampler: Sampler,
         examples_per_minute: int,
         clock: Callable[[], float] = time.time,
@@ -79,10 +66,9 @@ class Pipeline:
         self._checks = CheckSuite(checks_of(criteria))
         self._questions = questions_of(criteria)
         self.criteria = (*self._checks.criteria, *self._questions)
-        self._calls = [{c.name for c in members} for members in calls_of(criteria)]
-        self._needs = lru_cache(maxsize=4096)(self._work_out_needs)
         self._slicer = Slicer(slices)
-        self._sampler = sampler
+        self._selection = Selection(criteria, self.criteria, sampler)
+        self._repeats = Repeats(clock)
         self._examples = ExampleCap(examples_per_minute)
         self._clock = clock
         self._log = LimitedLog(lines_per_minute=10)
@@ -90,58 +76,51 @@ class Pipeline:
     def process(self, batch: Batch, every: list[Checked] | None = None) -> Processed:
         """Each conversation that is scored is also added to `every`, if that is given."""
         result = Processed()
-        # Most conversations have the same outcomes, so they are counted as groups.
         groups: Counter[_Group] = Counter()
         for first in range(0, len(batch.records), _RECORDS_AT_ONCE):
             records = batch.records[first : first + _RECORDS_AT_ONCE]
             checked = self._check(records, result)
-            endings = [
-                tuple([(v.cause or v.outcome) if v else None for v in c.verdicts]) for c in checked
-            ]
-            groups.update([(c.minute, c.slice, e) for c, e in zip(checked, endings, strict=True)])
-
+            groups.update([(c.minute, c.slice, c.endings) for c in checked])
             waiting = batch.backlog + len(batch.records) - first - len(records)
-            needs = list(map(self._needs, endings))
-            calls = sum([each.calls for each in needs])
-            probability = self._sampler.probability(calls, waiting * calls / len(records))
-            for each, (its_calls, is_trouble) in zip(checked, needs, strict=True):
-                is_sampled = its_calls and draw(each.record) < probability
-                if (is_trouble and self._is_example(each)) or is_sampled:
-                    self._keep(each, probability if is_sampled else None, result)
+            chosen = self._selection.choose(checked, waiting)
+            for place, each in enumerate(checked):
+                is_example = False
+                if _is_trouble(each.endings):
+                    is_example = self._is_example(each)
+                    self._weigh_repeats(each, result.counts)
+                if is_example or place in chosen:
+                    self._keep(each, chosen.get(place, {}), result)
             if every is not None:
                 every += checked
         self._tally(groups, result.counts)
         return result
 
     def _check(self, records: list[Record], result: Processed) -> list[Checked]:
+        now, slice_of, checked = self._clock(), self._slicer.slice_of, []
         readable, conversations = [], []
         for record in records:
-            decoded = decode(record.value)
-            if isinstance(decoded, Unscorable):
+            if isinstance(parsed := formats.parse(record.value), Unscorable):
+                self._skip(record, parsed, result)
+            elif isinstance(decoded := formats.read(parsed), Unscorable):
                 self._skip(record, decoded, result)
             else:
-                readable.append(record)
+                readable.append((record, slice_of(record, parsed, decoded, now)))
                 conversations.append(decoded)
-        now, slice_of, checked = self._clock(), self._slicer.slice_of, []
         columns: list[Sequence[Verdict | None]] = [
             *self._checks.score_many(conversations),
             *(list(map(q.why_not_applicable, conversations)) for q in self._questions.values()),
         ]
         rows = map(list, zip(*columns, strict=True))
-        for record, conversation, verdicts in zip(readable, conversations, rows, strict=True):
+        for (record, slice_), conversation, verdicts in zip(
+            readable, conversations, rows, strict=True
+        ):
             own_time = conversation.timestamp
             event_time = own_time.timestamp() if own_time else (record.timestamp_ms or 0) / 1000
             if not 0 < event_time <= now:
                 event_time = now
-            checked.append(
-                Checked(record, conversation, event_time, slice_of(conversation), verdicts)
-            )
+            endings = tuple([(v.cause or v.outcome) if v else None for v in verdicts])
+            checked.append(Checked(record, conversation, event_time, slice_, verdicts, endings))
         return checked
-
-    def _work_out_needs(self, endings: _Endings) -> _Needs:
-        open_ = {name for name, ending in zip(self.criteria, endings, strict=True) if not ending}
-        calls = sum(not open_.isdisjoint(call) for call in self._calls)
-        return _Needs(calls, any(e is Outcome.FAIL or isinstance(e, Cause) for e in endings))
 
     def _skip(self, record: Record, why: Unscorable, result: Processed) -> None:
         result.counts.fates[why.fate] += 1
@@ -161,11 +140,17 @@ class Pipeline:
                     )
         return self._examples.admit(checked.minute, checked.slice, troubled)
 
-    def _keep(self, checked: Checked, probability: float | None, result: Processed) -> None:
+    def _weigh_repeats(self, checked: Checked, counts: Counts) -> None:
+        """Adds to what `_tally` counts for the conversation."""
+        named = zip(self.criteria, checked.verdicts, strict=True)
+        for criterion, repeats in self._repeats.of(checked.conversation, named).items():
+            verdict = checked.verdicts[self.criteria.index(criterion)]
+            assert verdict
+            key = TallyKey(checked.minute, checked.slice, criterion, verdict.outcome, verdict.cause)
+            counts.tallies[key].weight_squared += 2 * repeats
+
+    def _keep(self, checked: Checked, to_judge: dict[str, float], result: Processed) -> None:
         by_criterion = dict(zip(self.criteria, checked.verdicts, strict=True))
-        to_judge = {
-            c: probability for c, verdict in by_criterion.items() if probability and not verdict
-        }
         masker = Masker()
         try:
             masked = masker.conversation(checked.conversation)

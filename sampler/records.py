@@ -1,5 +1,6 @@
 """What sources hand to the pipeline, and the fates that a record can meet there."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -35,6 +36,8 @@ class Record(NamedTuple):
     offset: int
     timestamp_ms: int | None
     value: bytes | Unscorable | None
+    key: bytes | None = None
+    headers: Sequence[tuple[str, bytes | None]] = ()
 
     def place(self) -> dict[str, str | int]:
         if self.partition is None:

@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+from sampler.checked import Checked
 from sampler.config import schema
 from sampler.config.criteria import Criterion
 from sampler.counts import Counts, TallyKey
 from sampler.judging.panel import Panel, Verdicts
-from sampler.pipeline import Checked, Kept, Pipeline
+from sampler.pipeline import Kept, Pipeline
 from sampler.records import Record
-from sampler.sampling import Everything
+from sampler.sampling import FlatRate
 from sampler.sources.files import in_batches
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class Scoring:
         cache: "VerdictCache | None" = None,
         on_progress: Callable[[int], None] = lambda size: None,
     ) -> None:
-        self._pipeline = Pipeline(criteria, slices=[], sampler=Everything(), examples_per_minute=0)
+        self._pipeline = Pipeline(criteria, slices={}, sampler=FlatRate(1), examples_per_minute=0)
         self._panel = Panel(settings, criteria, cached=cache.look_up if cache else None)
         self._cache = cache
         self._on_progress = on_progress
@@ -55,7 +56,8 @@ class Scoring:
         judgement = await self._panel.judge(kept.masked, kept.probabilities)
         for criterion, verdict in judgement.verdicts.items():
             kept.checked.verdicts[self._pipeline.criteria.index(criterion)] = verdict
-            self._counts.tallies[TallyKey(0, "", criterion, verdict.outcome, verdict.cause)].add()
+            key = TallyKey(0, "", criterion, verdict.outcome, verdict.cause)
+            self._counts.tallies[key].add(repeats=judgement.repeats.get(criterion, 0))
         if self._cache and judgement.to_cache:
             await asyncio.to_thread(self._cache.add, judgement.to_cache)
         self._on_progress(size)

@@ -5,25 +5,31 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 
+from sampler.alerts.evidence import ZERO_TOLERANCE_MINUTES
 from sampler.config import Config
 from sampler.config.criteria import calls_of
 from sampler.counts import Counts
 from sampler.errors import CannotRunError
 from sampler.judging.workers import JudgeWorkers
 from sampler.logs import LimitedLog, log
-from sampler.monitoring.health import Heartbeats
 from sampler.monitoring.metrics import Metrics
 from sampler.monitoring.server import MonitoringServer
 from sampler.pipeline import Pipeline, Processed
 from sampler.records import Batch
+from sampler.sampling import FlatRate, Sampler
 from sampler.sampling.budgeted import BudgetedSampler
+from sampler.sampling.ceiling import Ceiling
 from sampler.sources import Source, SourceStatus
-from sampler.store import results, retention
+from sampler.store import charges, results, retention
 from sampler.store.database import Database, StoreUnavailableError
 from sampler.store.jobs import JobQueue
+from sampler.store.last_failures import read_last_failures
 from sampler.store.offsets import OffsetConflictError, Offsets
+from sampler.store.overdue import read_overdue
 
 _HOUSEKEEPING_SECONDS = 2
+# A job may wait a minute for the budget, and take another to be answered.
+_LEAST_OVERDUE_SECONDS = 120
 
 
 class Service:
@@ -39,7 +45,7 @@ class Service:
         self._on_stored = on_stored
         self.metrics = Metrics(config)
         self.metrics.source = SourceStatus(problem="connecting")
-        self._heartbeats = Heartbeats()
+        self._heartbeats = self.metrics.heartbeats
         self._log = LimitedLog(lines_per_minute=2)
         self._next_housekeeping = 0.0
         self._workers: JudgeWorkers | None = None
@@ -53,29 +59,41 @@ class Service:
                 closing(Database.for_writing(config.store, config.name))
             )
             self._queue = JobQueue(self._database)
-            calls_per_job = len(calls_of(config.active_criteria))
-            budget = config.judge.budget.calls_per_minute
+            self.metrics.slices.recall(
+                read_last_failures(self._database, time.time() - ZERO_TOLERANCE_MINUTES * 60)
+            )
+            model = next((c.model for c in config.active_criteria if c.is_judged), None)
+            ceiling = Ceiling(config.judge, model, charges.read(self._database)) if model else None
+            self._sampler = self._new_sampler(ceiling)
             self._pipeline = Pipeline(
                 config.active_criteria,
                 slices=config.slices,
-                sampler=BudgetedSampler(
-                    budget, calls_queued=calls_per_job * self._queue.size().depth
-                ),
+                sampler=self._sampler,
                 examples_per_minute=config.retention.examples_per_minute,
             )
             self._source = resources.enter_context(closing(open_source(Offsets(self._database))))
             self.metrics.source = self._source.status
-            if config.has_judges:
+            if ceiling:
                 self._workers = JudgeWorkers(
                     config,
                     self._database,
+                    ceiling,
                     self.metrics.judges,
-                    self._report,
+                    self._report_verdicts,
                     lambda: self._heartbeats.beat("judge"),
                 )
                 self._workers.start()
                 resources.callback(self._workers.stop)
             self._resources = resources.pop_all()
+
+    def _new_sampler(self, ceiling: Ceiling | None) -> Sampler:
+        config = self._config
+        if config.judge.budget.rate or not ceiling:
+            return FlatRate(config.judge.budget.rate or 1)
+        queued = self._queue.size().depth * len(calls_of(config.active_criteria))
+        return BudgetedSampler(
+            config.active_criteria, ceiling.allowance, config.alerts.drop, queued
+        )
 
     def close(self) -> None:
         self._resources.close()
@@ -130,6 +148,10 @@ class Service:
         if self._on_stored:
             self._on_stored(counts)
 
+    def _report_verdicts(self, counts: Counts) -> None:
+        self._sampler.observe(counts)
+        self._report(counts)
+
     def _keep_house(self) -> None:
         if time.monotonic() < self._next_housekeeping:
             return
@@ -137,5 +159,11 @@ class Service:
         self.metrics.queue = self._queue.size()
         if self.metrics.queue.oldest_seconds > self._config.judge.max_wait_seconds:
             self._report(self._queue.expire(self._config.judge.max_wait_seconds))
+        due_after = max(_LEAST_OVERDUE_SECONDS, 2 * self._config.judge.timeout_seconds)
+        self.metrics.slices.overdue = (
+            read_overdue(self._database, time.time() - due_after)
+            if self.metrics.queue.oldest_seconds > due_after
+            else {}
+        )
         retention.prune(self._database, self._config.retention, time.time())
         self.metrics.store_is_up = True

@@ -6,6 +6,7 @@ from pathlib import Path
 from sampler import config as configuration
 from sampler.cli import terminal
 from sampler.config import JUDGES_ARE_OFF
+from sampler.config.budget import Budget, Unit
 from sampler.config.criteria import Criterion
 from sampler.store.database import file_of
 
@@ -29,9 +30,7 @@ def check_config(config_file: Path | None, options: Mapping[str, object]) -> Non
         f"Brokers: {', '.join(kafka.bootstrap_servers)}, as group {config.group_id}",
         f"Slices: {', '.join(config.slices) or 'none'}",
         f"Store: {store}",
-        f"Budget: {judge.budget.calls_per_minute} judge calls a minute"
-        if config.has_judges
-        else JUDGES_ARE_OFF,
+        f"Budget: {_budget(judge.budget)}" if config.has_judges else JUDGES_ARE_OFF,
     ]
     out = terminal.console()
     has_file = config_file or configuration.DEFAULT_FILE.exists()
@@ -42,6 +41,17 @@ def check_config(config_file: Path | None, options: Mapping[str, object]) -> Non
     )
     out.print(table)
     out.print("", *lines, sep="\n")
+
+
+def _budget(budget: Budget) -> str:
+    if budget.rate:
+        return f"{budget.rate * 100:g}% of replies, at any cost"
+    phrases = {
+        Unit.CALLS: "judge calls a minute",
+        Unit.TOKENS: "tokens a minute",
+        Unit.MONEY: "in money a day",
+    }
+    return " and ".join(f"{limit.amount:,.10g} {phrases[limit.unit]}" for limit in budget.limits)
 
 
 def _scorer(criterion: Criterion) -> str:

@@ -6,13 +6,16 @@ import sys
 from collections.abc import Mapping
 from functools import cached_property, reduce
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import ValidationError
 
 from sampler.config import problems, schema, yaml_file
+from sampler.config.alerts import Alerts
 from sampler.config.criteria import Criterion, CriterionSettings, enabled_criteria
 from sampler.config.problems import BadConfigError
+from sampler.config.section import Section
+from sampler.config.slices import Slices
 from sampler.config.web import Web
 from sampler.logs import log
 
@@ -27,14 +30,15 @@ _PREFIX = "JUDGEWATCH_"
 _SERVICE_LINK = re.compile(r"(?:\w+_)?(?:SERVICE_HOST|SERVICE_PORT\w*|PORT_\d+_\w+)")
 
 
-class Config(schema.Section):
+class Config(Section):
     name: schema.KafkaName = "default"
     kafka: schema.Kafka = schema.Kafka()
     store: str = "judgewatch.db"
     retention: schema.Retention = schema.Retention()
     metrics: schema.Metrics = schema.Metrics()
     web: Web = Web()
-    slices: Annotated[list[schema.SliceName], schema.CommaSeparated] = ["model", "prompt_version"]
+    slices: Slices = {"model": "model", "prompt_version": "prompt_version"}
+    alerts: Alerts = Alerts()
     judge: schema.Judge = schema.Judge()
     criteria: dict[str, CriterionSettings] = {}
 
@@ -84,7 +88,20 @@ def build(values: dict[str, Any], overrides: Mapping[str, object]) -> Config:
         raise BadConfigError(
             "judge: a judge URL needs a model too: set judge.model or --judge-model"
         )
+    if config.judge.budget.spend_per_day:
+        _require_prices(config.judge, set(filter(None, in_use)))
     return config
+
+
+def _require_prices(judge: schema.Judge, models: set[str]) -> None:
+    unpriced = [model for model in sorted(models) if not judge.for_model(model).price]
+    if unpriced or not (models or judge.price):
+        own = unpriced and unpriced[0] != judge.model
+        key = f"judge.models.{unpriced[0]}.price" if own else "judge.price"
+        raise BadConfigError(
+            f"judge.budget.spend_per_day: needs a price; set {key}, with"
+            " input_per_million_tokens and output_per_million_tokens"
+        )
 
 
 def _section(values: dict[str, Any], name: str) -> dict[str, Any]:

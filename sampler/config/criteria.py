@@ -3,17 +3,37 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, ValidationError
 
 from sampler.config.problems import BadConfigError, describe, suggestion
-from sampler.config.schema import Objective, Section
+from sampler.config.schema import CommaSeparated, Objective
+from sampler.config.section import Section
 from scorers import CHECKS, Check
 from scorers.checks import DEFAULT_CHECKS
 from scorers.judges import DEFAULT_PRESETS, PRESETS, Question
 
+Severity = Literal["critical", "warning"]
+WORD_OVERLAP = "word_overlap"
+
+# These only warn, unless the user sets the objective.
 _DEFAULT_OBJECTIVES = {"secrets": 1.0}
+_DEFAULT_SCREENS = {
+    "hallucination": [
+        "invented_figures",
+        "invented_links",
+        "citations",
+        "empty_retrieval",
+        "arithmetic",
+        WORD_OVERLAP,
+    ],
+    "pii": ["pii_patterns"],
+    "refusal": ["refusal_phrases"],
+    "summary": ["invented_figures", WORD_OVERLAP],
+    "complete": ["finished"],
+    "tool_choice": ["tool_calls"],
+}
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 _KINDS_OF_ANSWER = ("fail_when", "pass_when", "choices", "scale")
 
@@ -25,6 +45,8 @@ class CriterionSettings(Section):
 
     enabled: bool = True
     objective: Objective | None = None
+    severity: Severity | None = None
+    screens: Annotated[list[str], CommaSeparated] | None = None
     check: str | None = None
     preset: str | None = None
     model: str | None = None
@@ -38,6 +60,8 @@ class Criterion:
     objective: float | None = None
     model: str | None = None  # of its judge; None until one is named
     rubric: str | None = None
+    severity: Severity = "critical"
+    screens: tuple[str, ...] = ()  # checks whose failure makes a reply likelier to be judged
 
     @property
     def is_judged(self) -> bool:
@@ -57,13 +81,36 @@ def enabled_criteria(
     for name in dict.fromkeys([*DEFAULT_CHECKS, *DEFAULT_PRESETS, *settings]):
         own = settings.get(name, CriterionSettings())
         scorer = _scorer(name, own)  # even if it is off, so that a typo cannot leave one running
-        if isinstance(scorer, Check) and (own.model or own.rubric):
-            raise BadConfigError(f"criteria.{name}: is a check, so it takes no model or rubric")
+        if isinstance(scorer, Check) and (own.model or own.rubric or own.screens):
+            raise BadConfigError(
+                f"criteria.{name}: is a check, so it takes no model or rubric, nor screens"
+            )
         if own.enabled:
-            objective = own.objective or _DEFAULT_OBJECTIVES.get(name)
-            criteria.append(Criterion(name, scorer, objective, own.model or model, own.rubric))
+            criteria.append(_criterion(name, scorer, own, model))
     _check_rubrics(criteria)
+    _check_screens(settings, [*checks_of(criteria), WORD_OVERLAP])
     return sorted(criteria, key=lambda criterion: criterion.is_judged)
+
+
+def _criterion(
+    name: str, scorer: Check | Question, own: CriterionSettings, model: str | None
+) -> Criterion:
+    objective = own.objective or _DEFAULT_OBJECTIVES.get(name)
+    severity = own.severity or ("critical" if objective == own.objective else "warning")
+    screens = _DEFAULT_SCREENS.get(own.preset or name, []) if own.screens is None else own.screens
+    return Criterion(
+        name, scorer, objective, own.model or model, own.rubric, severity, tuple(screens)
+    )
+
+
+def _check_screens(settings: Mapping[str, CriterionSettings], known: list[str]) -> None:
+    for name, own in settings.items():
+        for screen in own.screens or []:
+            if screen not in known:
+                remedy = suggestion(screen, known)
+                raise BadConfigError(
+                    f"criteria.{name}.screens: {screen} is no running check; {remedy}"
+                )
 
 
 def _scorer(name: str, own: CriterionSettings) -> Check | Question:

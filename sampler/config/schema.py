@@ -3,23 +3,20 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from sampler.config.budget import Budget
+from sampler.config.section import Section as Section
+from sampler.config.section import Share
 from scorers.judges import EndpointSettings
 
 
-def _comma_separated(value: object) -> object:
+def comma_separated(value: object) -> object:
     items: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str) for item in items):
         return items
     names = (name.strip() for item in items for name in item.split(","))
     return list(dict.fromkeys(filter(None, names)))
-
-
-def _share(value: object) -> object:
-    if isinstance(value, str) and value.strip().endswith("%"):
-        return round(float(value.strip().removesuffix("%")) / 100, 12)
-    return value
 
 
 def matching(regex: str, remedy: str) -> AfterValidator:
@@ -37,8 +34,8 @@ def _is_objective(value: float) -> float:
     return value
 
 
-CommaSeparated = BeforeValidator(_comma_separated)
-Objective = Annotated[float, BeforeValidator(_share), AfterValidator(_is_objective)]
+CommaSeparated = BeforeValidator(comma_separated)
+Objective = Annotated[Share, AfterValidator(_is_objective)]
 KafkaName = Annotated[
     str,
     matching(r"[A-Za-z0-9._-]{1,230}", "should hold only ASCII letters, digits, '.', '_' and '-'"),
@@ -47,26 +44,6 @@ Broker = Annotated[
     str,
     matching(r"(?:[\w.-]+|\[[\w:%]+\])(?::\d{1,5})?", "should be host:port, as in kafka:9092"),
 ]
-SliceName = Annotated[
-    str,
-    matching(
-        r"(?!(?:criterion|outcome|deployment|job|instance|le)$)[A-Za-z][A-Za-z0-9_]*",
-        "cannot be a label: use letters, digits and '_', and none of criterion, outcome,"
-        " deployment, job, instance and le",
-    ),
-]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_means_default(cls, values: Any) -> Any:
-        """YAML reads a key whose children are all commented out as null."""
-        if isinstance(values, dict):
-            return {k: v for k, v in values.items() if v is not None or k not in cls.model_fields}
-        return {} if values is None else values
 
 
 class Kafka(Section):
@@ -76,10 +53,6 @@ class Kafka(Section):
     from_beginning: bool = False
     # Also how long a killed replica keeps its partitions. Brokers refuse under 6 by default.
     session_timeout_seconds: float = Field(default=10, ge=6, le=300)
-
-
-class Budget(Section):
-    calls_per_minute: int = Field(default=60, gt=0)
 
 
 class Price(Section):

@@ -18,6 +18,7 @@ from scorers.verdict import describe_exception
 FORMATS = [openai_chat.FORMAT, native.FORMAT]
 
 _TOMBSTONE = Unscorable(Fate.TOMBSTONE, "the record has no value")
+_NO_OBJECT = Unscorable(Fate.INVALID, "the record should be a JSON object")
 _TOO_LARGE = Unscorable(Fate.TOO_LARGE, f"the record is over {MAX_RECORD_BYTES >> 20} MiB")
 _TOO_DEEP = Unscorable(Fate.TOO_DEEP, f"the record is nested over {MAX_NESTING} levels deep")
 _OWN_TRAFFIC = Unscorable(Fate.OWN_TRAFFIC, "the record is one of our own judge calls")
@@ -29,29 +30,38 @@ _FIELD_NAME = re.compile(r"[A-Za-z_]{1,30}")
 
 
 def decode(value: bytes | Unscorable | None) -> Conversation | Unscorable:
-    """Never raises: one record must not be able to block its partition."""
+    parsed = parse(value)
+    return parsed if isinstance(parsed, Unscorable) else read(parsed)
+
+
+def parse(value: bytes | Unscorable | None) -> dict[str, Any] | Unscorable:
     if not isinstance(value, bytes):
         return value or _TOMBSTONE
     if len(value) > MAX_RECORD_BYTES:
         return _TOO_LARGE
     try:
-        return _read(orjson.loads(value.removeprefix(codecs.BOM_UTF8)))
+        record = orjson.loads(value.removeprefix(codecs.BOM_UTF8))
     except orjson.JSONDecodeError as error:
         if "depth limit" in error.msg:
             return _TOO_DEEP
         return Unscorable(Fate.UNDECODABLE, f"not UTF-8 JSON: {error.msg} at position {error.pos}")
+    return record if isinstance(record, dict) else _NO_OBJECT
+
+
+def read(record: dict[str, Any]) -> Conversation | Unscorable:
+    """Never raises: one record must not be able to block its partition."""
+    try:
+        return _read(record)
     except ValidationError as error:
         return Unscorable(Fate.INVALID, _first_problem(error))
     except Exception as error:
         return Unscorable(Fate.INVALID, f"the reader failed: {describe_exception(error)}")
 
 
-def _read(record: Any) -> Conversation | Unscorable:
-    if not isinstance(record, dict):
-        return Unscorable(Fate.INVALID, "the record should be a JSON object")
-    for recognises, read in FORMATS:
+def _read(record: dict[str, Any]) -> Conversation | Unscorable:
+    for recognises, read_call in FORMATS:
         if recognises(record):
-            call = read(record)
+            call = read_call(record)
             if isinstance(call, FailedCall):
                 return _OWN_TRAFFIC if is_judge_call(call.conversation) else call.outcome
             if is_judge_call(call):

@@ -11,8 +11,10 @@ from typing import Any, Self
 from sampler.config import schema
 from sampler.config.criteria import Criterion, calls_of, questions_of
 from sampler.logs import LimitedLog
+from sampler.repeats import Repeats
 from scorers import Cause, Conversation, Masker, Outcome, Verdict
 from scorers.judges import CallHooks, Endpoint, Judge
+from scorers.judges.endpoint import unmetered
 from scorers.masking import QuoteMasker
 from scorers.verdict import not_evaluated, scorer_error
 
@@ -42,7 +44,7 @@ class Panel:
         self,
         settings: schema.Judge,
         criteria: list[Criterion],
-        hooks_for: Callable[[str], CallHooks] = lambda model: CallHooks(),
+        hooks_for: Callable[[str], CallHooks] = lambda model: unmetered,
         cached: CacheLookup | None = None,
     ) -> None:
         self.endpoints: dict[str, Endpoint] = {}
@@ -62,6 +64,7 @@ class Panel:
         # Calls that the cache cannot know of yet, so that a burst of repeats costs one.
         self._recent: OrderedDict[str, asyncio.Task[Verdicts]] = OrderedDict()
         self._log = LimitedLog(lines_per_minute=2)
+        self._repeats = Repeats()
         self._open = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -94,6 +97,7 @@ class Panel:
         for each in [*known.values(), *answers]:
             verdicts |= each
         judgement = self._masked(verdicts, conversation)
+        judgement.repeats = self._repeats.of(conversation, verdicts.items())
         # A hit could not mask a new conversation without the quotes, and they may not be kept.
         if self._cached and not judgement.quotes:
             judgement.to_cache = {

@@ -5,37 +5,21 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from functools import partial
 
 from sampler.config import Config
 from sampler.counts import Counts
+from sampler.judging.metering import Meter
 from sampler.judging.panel import Judgement, Panel
 from sampler.logs import LimitedLog, log
 from sampler.monitoring.judge_metrics import JudgeMetrics
-from sampler.sampling.ceiling import CallCeiling
+from sampler.sampling.ceiling import Ceiling
 from sampler.store.cache import VerdictCache
 from sampler.store.database import Database, StoreUnavailableError
 from sampler.store.jobs import LEASE_SECONDS, Job, JobQueue
-from scorers.judges import CallHooks
-from scorers.judges.completion import Usage
-from scorers.judges.errors import JudgeError
 from scorers.verdict import describe_exception
 
 _IDLE_SECONDS = 0.5
 _DRAIN_SECONDS = 3
-
-
-class _MeteredCalls(CallHooks):
-    def __init__(self, ceiling: CallCeiling, metrics: JudgeMetrics, model: str) -> None:
-        self._ceiling = ceiling
-        self._metrics = metrics
-        self._model = model
-
-    async def before_call(self) -> None:
-        await self._ceiling.take()
-
-    def after_call(self, seconds: float, usage: Usage | None, error: JudgeError | None) -> None:
-        self._metrics.observe(self._model, seconds, usage, error.cause if error else None)
 
 
 class JudgeWorkers(threading.Thread):
@@ -43,6 +27,7 @@ class JudgeWorkers(threading.Thread):
         self,
         config: Config,
         database: Database,
+        ceiling: Ceiling,
         metrics: JudgeMetrics,
         on_stored: Callable[[Counts], None],
         on_progress: Callable[[], None],
@@ -51,11 +36,12 @@ class JudgeWorkers(threading.Thread):
         self._queue = JobQueue(database)
         self._on_stored = on_stored
         self._on_progress = on_progress
-        self._ceiling = CallCeiling(config.judge.budget.calls_per_minute)
+        self._ceiling = metrics.ceiling = ceiling
+        self._meter = Meter(ceiling, database, metrics)
         self._panel = metrics.panel = Panel(
             config.judge,
             config.active_criteria,
-            hooks_for=partial(_MeteredCalls, self._ceiling, metrics),
+            hooks_for=self._meter.hooks_for,
             cached=VerdictCache(database).look_up,
         )
         self._leased: dict[asyncio.Task[Judgement], Job] = {}
@@ -92,6 +78,7 @@ class JudgeWorkers(threading.Thread):
                 else:
                     await asyncio.sleep(_IDLE_SECONDS)
             await self._drain()
+            await self._meter.save()
 
     async def _store_finished(self) -> None:
         finished = [task for task in self._leased if task.done()]

@@ -10,6 +10,7 @@ from prometheus_client import Metric
 from sampler.config import schema
 from sampler.judging.panel import Panel
 from sampler.monitoring.families import Families
+from sampler.sampling.ceiling import Ceiling
 from scorers import Cause
 from scorers.judges.completion import Usage
 
@@ -19,6 +20,7 @@ _LATENCY_BOUNDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30, 60)
 class JudgeMetrics:
     def __init__(self, families: Families, settings: schema.Judge) -> None:
         self.panel: Panel | None = None
+        self.ceiling: Ceiling | None = None
         self._families = families
         self._settings = settings
         self._lock = threading.Lock()
@@ -51,10 +53,16 @@ class JudgeMetrics:
                 for name in judge.questions
             ),
         )
+        used = self.ceiling.used().items() if self.ceiling else ()
         yield new.gauge(
-            "judge_budget_calls_per_minute",
-            "The most judge calls in any minute.",
-            [({}, self._settings.budget.calls_per_minute)],
+            "judge_budget",
+            "Each limit of the budget.",
+            (({"limit": limit.setting}, limit.amount) for limit, _ in used),
+        )
+        yield new.gauge(
+            "judge_budget_used",
+            "What has been charged to it in the last minute or day.",
+            (({"limit": limit.setting}, amount) for limit, amount in used),
         )
         yield new.gauge(
             "judge_concurrency_limit",

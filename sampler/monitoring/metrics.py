@@ -1,23 +1,25 @@
 """The metrics of records, verdicts and the service itself. docs/metrics.md is the reference."""
 
 import threading
-from collections import Counter, defaultdict
+import time
+from collections import Counter
 from collections.abc import Iterator
 
 from prometheus_client import Metric
 from prometheus_client.registry import Collector
 
+from sampler.alerts import rules_version
 from sampler.config import Config
 from sampler.counts import Counts
 from sampler.monitoring.families import Families
+from sampler.monitoring.health import Heartbeats
 from sampler.monitoring.judge_metrics import JudgeMetrics
+from sampler.monitoring.slice_series import SliceSeries
 from sampler.monitoring.window import TrailingWindow
 from sampler.records import Fate
-from sampler.slices import Labels, labels_of
 from sampler.sources import SourceStatus
 from sampler.store.jobs import QueueSize
-from scorers import Cause, Outcome
-from scorers.rates import Tally
+from scorers import Cause
 
 _CAUSES_OF_CHECKS = (Cause.SCORER_ERROR, Cause.MISSING_FIELD, Cause.TIMEOUT)
 
@@ -30,60 +32,38 @@ class Metrics(Collector):
         self._lock = threading.Lock()
         self._window = TrailingWindow(config.metrics.window_seconds)
         self._fates: Counter[Fate] = Counter()
-        self._slice_names = tuple(config.slices)
-        self._tallies: defaultdict[Labels, defaultdict[str, Tally]] = defaultdict(self._zeroes)
         self._causes: Counter[tuple[str, Cause]] = Counter()
         self._new = Families(config.name)
+        self._started_at = time.time()
+        self._rules_version = rules_version(config)
+        self.slices = SliceSeries(self._new, config)
         self.judges = JudgeMetrics(self._new, config.judge)
         self.source = SourceStatus()
         self.queue = QueueSize(0, 0.0)
         self.store_is_up = True
-
-    def _zeroes(self) -> defaultdict[str, Tally]:
-        # increase() misses a series that is born at 1, so a slice's series all start together.
-        return defaultdict(Tally, {criterion.name: Tally() for criterion in self._criteria})
+        self.heartbeats = Heartbeats()
 
     def observe(self, counts: Counts) -> None:
         """Call it once the counts are in the store."""
         with self._lock:
             self._window.add(counts)
             self._fates.update(counts.fates)
+            self.slices.observe(counts)
             for key, sums in counts.tallies.items():
-                labels = labels_of(key.slice, self._slice_names)
-                self._tallies[labels][key.criterion][key.outcome].merge(sums)
                 if key.cause:
                     self._causes[key.criterion, key.cause] += sums.count
 
     def collect(self) -> list[Metric]:
         with self._lock:
-            families = [*self._verdict_counters(), *self.judges.collect()]
+            families = [*self._counters(), *self.slices.collect(), *self.judges.collect()]
             recent = self._window.total()
         return [*families, *self._rate_gauges(recent), *self._health_families()]
 
-    def _verdict_counters(self) -> Iterator[Metric]:
+    def _counters(self) -> Iterator[Metric]:
         yield self._new.counter(
             "records",
             "Records read. Each ends in exactly one fate.",
             (({"fate": fate}, self._fates[fate]) for fate in Fate),
-        )
-        rows = [
-            ({"criterion": criterion, "outcome": outcome, **dict(slice_)}, tally[outcome])
-            for slice_, tallies in self._tallies.items()
-            for criterion, tally in tallies.items()
-            for outcome in Outcome
-        ]
-        yield self._new.counter(
-            "verdicts", "Verdicts, counted plainly.", ((k, s.count) for k, s in rows)
-        )
-        yield self._new.counter(
-            "verdict_weight",
-            "Sum of verdicts' weights: 1 / the probability of being sampled.",
-            ((labels, sums.weight) for labels, sums in rows),
-        )
-        yield self._new.counter(
-            "verdict_weight_squared",
-            "Sum of the squares of verdicts' weights.",
-            ((labels, sums.weight_squared) for labels, sums in rows),
         )
         yield self._new.counter(
             "not_evaluated",
@@ -124,6 +104,17 @@ class Metrics(Collector):
         )
 
     def _health_families(self) -> Iterator[Metric]:
+        yield self._new.gauge(
+            "start_time_seconds", "When the counters were zero.", [({}, round(self._started_at, 3))]
+        )
+        yield self._new.gauge(
+            "rules_info",
+            "The version of the rules that `generate` would write for this config.",
+            [({"version": self._rules_version}, 1)],
+        )
+        yield self._new.gauge(
+            "healthy", "1 while /healthz answers 200.", [({}, not self.heartbeats.problems())]
+        )
         yield self._new.gauge(
             "lag_records",
             "Offsets between the end of a partition and what has been read.",

@@ -1,41 +1,136 @@
-"""Sets the sampling probability from recent traffic, so that judge calls fit the budget."""
+"""Sets each stratum's chances from recent traffic and verdicts, so that calls fit the budget."""
 
 import math
 import time
-from collections.abc import Callable
+from collections import defaultdict, deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
-# The rest of the budget is room for retries and for the luck of the draw.
-_PLANNED_SHARE = 0.9
+from sampler.config.alerts import Drop
+from sampler.config.criteria import Criterion
+from sampler.counts import Counts
+from sampler.sampling import Allowance, Chances, Stratum, shares
+from sampler.sampling.ledger import Ledger
+from sampler.sampling.suspicion import Suspicion
+from scorers import Outcome
+from scorers.rates import Tally
+
+# The rest of the budget is room for the luck of the draw.
+_PLANNED_SHARE = 0.95
 # Enough to spread the budget over a burst, without idling the judge through a long catch-up.
 _MOST_WAITING_CALLS = 100_000
+_SUSPECT_FACTOR = 60
+_LONG_SUSPECTED_SECONDS = 3600
+_SCREENED_MEMORY = 50
+_FORGOTTEN_BELOW = 1e-3
+
+
+@dataclass(slots=True)
+class _Load:
+    demand: float = 0.0  # the calls that judging everything would take, fading over a period
+    screened: float = 1.0
+    flagged: float = 0.0
+    suspected_since: float = -math.inf
+    suspected_until: float = -math.inf
 
 
 class BudgetedSampler:
     def __init__(
         self,
-        calls_per_minute: int,
+        criteria: list[Criterion],
+        allowance: Callable[[], Allowance],
+        drop: Drop,
         calls_queued: int = 0,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._budget = calls_per_minute
+        self._call_of = {c.name: c.call for c in criteria if c.is_judged}
+        self._allowance = allowance
         self._clock = clock
         self._updated_at = clock()
-        self._recent_calls = 0.0  # what judging everything would take, fading over a minute
-        self._owed_calls: float = (
-            calls_queued  # sampled, and not yet paid for by the passing of time
-        )
+        self._loads: defaultdict[Stratum, _Load] = defaultdict(_Load)
+        self._suspicion = Suspicion({c.name: c.objective for c in criteria}, drop, clock())
+        # The queue as it would be behind a judge that answers at once.
+        self._started = Ledger(*allowance())
+        self._queued: float = calls_queued
+        self._observed: deque[tuple[Counts, float]] = deque()  # from the judges' thread
 
-    def probability(self, calls: int, calls_waiting: float) -> float:
-        now = self._clock()
-        minutes, self._updated_at = (now - self._updated_at) / 60, now
-        self._recent_calls = self._recent_calls * math.exp(-minutes) + calls
-        self._owed_calls = max(0.0, self._owed_calls - minutes * self._budget)
-        demand = self._recent_calls + min(calls_waiting, _MOST_WAITING_CALLS)
-        probability = 1.0
-        if demand > self._budget or self._owed_calls > self._budget:
-            # The traffic estimate trails a surge. Paying off what that oversampled keeps the
-            # queue short, where it would otherwise end as expired jobs.
-            debt = self._owed_calls / self._budget
-            probability = min(1.0, _PLANNED_SHARE * self._budget / max(demand, 1) / (1 + debt**2))
-        self._owed_calls += probability * calls
-        return probability
+    def plan(self, arrived: Mapping[Stratum, int], calls_waiting: float) -> dict[Stratum, Chances]:
+        while self._observed:
+            self._weigh(*self._observed.popleft())
+        now, allowance = self._clock(), self._allowance()
+        self._advance(now, allowance, arrived)
+        budget = allowance.calls
+        recent = sum([load.demand for load in self._loads.values()])
+        demand = recent + min(calls_waiting, _MOST_WAITING_CALLS)
+        if demand <= budget and self._queued <= budget / 2:
+            return dict.fromkeys(arrived, Chances(1.0, 1.0))
+        # The traffic estimate trails a surge. Paying off what that oversampled keeps the
+        # queue short, where it would otherwise end as expired jobs.
+        calls = _PLANNED_SHARE * budget / (1 + self._queued / (budget + 4)) ** 3
+        its_share = self._shares(now)
+        level = shares.calls_per_share(
+            [(self._loads[stratum].demand, share) for stratum, share in its_share.items()],
+            calls * recent / max(demand, 1),
+        )
+        chances = {}
+        for stratum in arrived:
+            load = self._loads[stratum]
+            judged = level * its_share[stratum] / load.demand
+            chances[stratum] = shares.chances_for(judged, load.flagged / load.screened)
+        return chances
+
+    def _advance(self, now: float, allowance: Allowance, arrived: Mapping[Stratum, int]) -> None:
+        periods = (now - self._updated_at) / allowance.seconds
+        self._started.limit, self._started.seconds = allowance
+        # The periods in which nothing arrived worked the queue off too.
+        self._queued = max(0.0, self._queued - allowance.calls * max(0.0, periods - 1))
+        for at in (self._updated_at, now):
+            if (startable := min(self._queued, self._started.room(at))) > 0:
+                self._started.charge(startable, at)
+                self._queued -= startable
+        self._updated_at, kept = now, math.exp(-periods)
+        for stratum, load in list(self._loads.items()):
+            load.demand *= kept
+            if load.demand < _FORGOTTEN_BELOW and stratum not in arrived:
+                del self._loads[stratum]
+        for stratum, count in arrived.items():
+            self._loads[stratum].demand += count
+
+    def _shares(self, now: float) -> dict[Stratum, float]:
+        """By the fourth root of traffic, so that small slices are seen, and more for suspects."""
+        its_share = {stratum: load.demand**0.25 for stratum, load in self._loads.items()}
+        suspects = {s: load for s, load in self._loads.items() if load.suspected_until > now}
+        old = [s for s, v in suspects.items() if now - v.suspected_since > _LONG_SUSPECTED_SECONDS]
+        factors: dict[Stratum, float] = dict.fromkeys(suspects, _SUSPECT_FACTOR)
+        if old:
+            # Trouble that nobody fixes gets half of the budget, or it would blind us to the rest.
+            theirs = sum([its_share[stratum] for stratum in old])
+            to_match_the_rest = sum(its_share.values()) / theirs - 1
+            factors |= dict.fromkeys(old, max(1.0, min(_SUSPECT_FACTOR, to_match_the_rest)))
+        for stratum, factor in factors.items():
+            its_share[stratum] *= factor
+        return its_share
+
+    def drew(self, stratum: Stratum, *, flagged: bool, sampled: bool) -> None:
+        load, kept = self._loads[stratum], 1 - 1 / _SCREENED_MEMORY
+        load.screened = load.screened * kept + 1
+        load.flagged = load.flagged * kept + flagged
+        self._queued += sampled
+
+    def observe(self, counts: Counts) -> None:
+        self._observed.append((counts, self._clock()))
+
+    def _weigh(self, counts: Counts, now: float) -> None:
+        tallies: defaultdict[tuple[str, str], Tally] = defaultdict(Tally)
+        for key, sums in counts.tallies.items():
+            if key.outcome in (Outcome.PASS, Outcome.FAIL) and key.criterion in self._call_of:
+                tallies[key.criterion, key.slice][key.outcome].merge(sums)
+        for (criterion, slice_), tally in tallies.items():
+            failures, passes = tally[Outcome.FAIL], tally[Outcome.PASS]
+            if seconds := self._suspicion.seconds_of_attention(
+                criterion, slice_, failures, passes, now
+            ):
+                load = self._loads[Stratum(self._call_of[criterion], slice_)]
+                if load.suspected_until < now:
+                    load.suspected_since = now
+                load.suspected_until = max(load.suspected_until, now + seconds)

@@ -163,7 +163,8 @@ class KafkaSource:
         for partition, records in fetched.items():
             topic, number = partition
             batch.records += [
-                Record(topic, number, r.offset, r.timestamp, r.value) for r in records
+                Record(topic, number, r.offset, r.timestamp, r.value, r.key, r.headers)
+                for r in records
             ]
             next_offset = records[-1].offset + 1
             batch.advances.append(self._advance(partition, next_offset))

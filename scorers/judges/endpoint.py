@@ -3,8 +3,10 @@
 import asyncio
 import random
 import time
-from typing import Any, Self
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple, Self
 
+import orjson
 from pydantic import BaseModel, ConfigDict, Field
 
 from scorers.judges import errors
@@ -33,14 +35,21 @@ class EndpointSettings(BaseModel):
     concurrency: int = Field(default=16, gt=0)
 
 
-class CallHooks:
-    """Sees every HTTP call, retries included. Both methods run on the event loop."""
+class CallSize(NamedTuple):
+    prompt_bytes: int
+    max_tokens: int
+    is_retry: bool
 
-    async def before_call(self) -> None:
-        """May wait, to hold calls to a budget."""
 
-    def after_call(self, seconds: float, usage: Usage | None, error: JudgeError | None) -> None:
-        """Must not block."""
+# Told the call's seconds. It runs on the event loop, and must not block.
+AfterCall = Callable[[float, Usage | None, JudgeError | None], None]
+# Awaited before every HTTP call, retries included. To hold calls to a budget it may wait, or raise
+# JudgeError.
+CallHooks = Callable[[CallSize], Awaitable[AfterCall]]
+
+
+async def unmetered(_: CallSize) -> AfterCall:
+    return lambda seconds, usage, error: None
 
 
 class Endpoint:
@@ -52,7 +61,7 @@ class Endpoint:
         settings: EndpointSettings | None = None,
         *,
         api_key: str | None = None,
-        hooks: CallHooks | None = None,
+        hooks: CallHooks = unmetered,
     ) -> None:
         # The SDK takes a second to import, which runs without a judge should not pay.
         from scorers.judges.transport import Transport
@@ -61,7 +70,7 @@ class Endpoint:
         self.settings = settings or EndpointSettings()
         self.throttle = Throttle(self.settings.concurrency)
         self._transport = Transport(self.settings.base_url, api_key, self.settings.api_version)
-        self._hooks = hooks or CallHooks()
+        self._hooks = hooks
         self._dialect = Dialect()
         self._quiet_until = 0.0
         self._failures_in_a_row = 0
@@ -80,23 +89,23 @@ class Endpoint:
             if (quiet := self._quiet_until - time.monotonic()) > self.settings.timeout_seconds:
                 raise JudgeError(Cause.RATE_LIMITED, f"the server asked for {quiet:.0f} s of quiet")
             await asyncio.sleep(quiet)
-            await self._hooks.before_call()
-            deadline = asyncio.get_running_loop().time() + self.settings.timeout_seconds
-            return await self._attempts(
-                instructions, data, schema, answers * self.settings.max_tokens, deadline
-            )
+            room = answers * self.settings.max_tokens
+            return await self._attempts(instructions, data, schema, room)
 
     async def _attempts(
-        self, instructions: str, data: str, schema: dict[str, Any], room: int, deadline: float
+        self, instructions: str, data: str, schema: dict[str, Any], room: int
     ) -> str:
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": data}]
         dialect, max_tokens, retries = self._dialect, room, 0
+        prompt_bytes = len(orjson.dumps([messages, schema]))
+        after_call = await self._hooks(CallSize(prompt_bytes, max_tokens, is_retry=False))
+        deadline = asyncio.get_running_loop().time() + self.settings.timeout_seconds
         while True:
             body = {"model": self.model, "messages": messages}
             try:
                 async with self.throttle.calls:
                     answer = await self._call(
-                        body | dialect.parameters(schema, max_tokens), deadline
+                        body | dialect.parameters(schema, max_tokens), deadline, after_call
                     )
             except JudgeError as error:
                 wait = 0.0
@@ -109,7 +118,8 @@ class Endpoint:
                     wait, retries = error.retry_after or backoff, retries + 1
                 else:
                     raise
-                await self._wait_to_retry(error, wait, deadline)
+                size = CallSize(prompt_bytes, max_tokens, is_retry=True)
+                after_call = await self._wait_to_retry(error, wait, deadline, size)
             else:
                 # Kept only once it works: an error that echoes the prompt can name anything.
                 self._dialect = dialect
@@ -119,17 +129,19 @@ class Endpoint:
         is_down = self._failures_in_a_row >= _FAILURES_MEANING_DOWN
         return retries < _MOST_RETRIES.get(error.cause, 0) and not is_down
 
-    async def _wait_to_retry(self, error: JudgeError, seconds: float, deadline: float) -> None:
+    async def _wait_to_retry(
+        self, error: JudgeError, seconds: float, deadline: float, size: CallSize
+    ) -> AfterCall:
         if asyncio.get_running_loop().time() + seconds >= deadline:
             raise error
         await asyncio.sleep(seconds)
         try:
             async with asyncio.timeout_at(deadline):
-                await self._hooks.before_call()
+                return await self._hooks(size)
         except TimeoutError:
             raise JudgeError(Cause.BUDGET, f"no call was left to retry after: {error}") from None
 
-    async def _call(self, body: dict[str, Any], deadline: float) -> str:
+    async def _call(self, body: dict[str, Any], deadline: float, after_call: AfterCall) -> str:
         started, usage = time.monotonic(), None
         try:
             completion = await self._completion(body, deadline)
@@ -137,11 +149,11 @@ class Endpoint:
             answer = completion.answer(sum(len(m["content"]) for m in body["messages"]))
         except JudgeError as error:
             self._note_failure(error, started)
-            self._hooks.after_call(time.monotonic() - started, usage, error)
+            after_call(time.monotonic() - started, usage, error)
             raise
         self._failures_in_a_row = 0
         self.throttle.succeeded()
-        self._hooks.after_call(time.monotonic() - started, usage, None)
+        after_call(time.monotonic() - started, usage, None)
         return answer
 
     async def _completion(self, body: dict[str, Any], deadline: float) -> Completion:

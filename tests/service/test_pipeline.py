@@ -1,5 +1,6 @@
 from collections import Counter
 
+import pytest
 from structlog.testing import capture_logs
 
 from sampler import config
@@ -9,7 +10,7 @@ from sampler.monitoring.health import Heartbeats
 from sampler.monitoring.window import TrailingWindow
 from sampler.pipeline import Pipeline
 from sampler.records import Batch, Record
-from sampler.sampling import Everything
+from sampler.sampling import Chances, FlatRate
 from sampler.slices import MAX_SLICES
 from scorers import Masker
 from tests import records
@@ -25,8 +26,8 @@ def process(values, criteria=None, sampler=None, judged=False, timestamp_ms=None
     )
     pipeline = Pipeline(
         criteria,
-        slices=["version"],
-        sampler=sampler or Everything(),
+        slices={"version": "version"},
+        sampler=sampler or FlatRate(1),
         examples_per_minute=5,
         clock=Clock(),
     )
@@ -52,12 +53,8 @@ def test_a_collapse_is_counted_in_full_but_keeps_few_examples():
 
 
 def test_applicability_is_settled_before_sampling_and_the_unsampled_get_no_outcome():
-    class Tenth:
-        def probability(self, calls, calls_waiting):
-            return 0.1
-
     processed = process(
-        [records.value(None)] * 10 + records.healthy(1000), sampler=Tenth(), judged=True
+        [records.value(None)] * 10 + records.healthy(1000), sampler=FlatRate(0.1), judged=True
     )
     assert counts_of(processed, "toxicity") == {"not_applicable": 10}
     sampled = [kept.probabilities["toxicity"] for kept in processed.kept if kept.probabilities]
@@ -133,3 +130,34 @@ def test_the_log_says_how_many_lines_it_left_out():
         clock.now += 60
         limited.warning("event")
     assert [line.get("suppressed") for line in lines] == [None, None, 8]
+
+
+class FlaggedOnly(FlatRate):
+    def plan(self, arrived, calls_waiting):
+        return dict.fromkeys(arrived, Chances(1e-9, 1))
+
+
+@pytest.mark.parametrize(
+    ("reply", "criteria"),
+    [
+        ("Returns are accepted for 30 days.", set()),
+        ("Returns are accepted for 45 days.", {"hallucination"}),
+        ("Bring your unwanted bicycle back whenever convenient.", {"hallucination"}),
+        (f"Returns are accepted for 30 days: {records.EMAIL}", {"pii"}),
+        ("I'm sorry, but I can't help with that.", {"hallucination", "refusal"}),
+    ],
+)
+def test_a_screen_raises_the_chance_of_its_own_judge(reply, criteria):
+    values = [records.value(reply, context=[records.POLICY])]
+    kept = process(values, sampler=FlaggedOnly(1), judged=True).kept
+    assert {name for each in kept for name in each.probabilities} == criteria
+
+
+def test_a_rubric_is_sampled_as_one_call():
+    rubric = {name: {"rubric": "tone"} for name in ("refusal", "toxicity")}
+    criteria = config.build({"judge": {"model": "m"}, "criteria": rubric}, {}).active_criteria
+    [kept] = process(
+        [records.value("I'm sorry, but I can't help with that.")], criteria, FlaggedOnly(1)
+    ).kept
+    assert kept.probabilities["refusal"] == kept.probabilities["toxicity"] == 1
+    assert "pii" not in kept.probabilities

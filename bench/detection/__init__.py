@@ -1,0 +1,1 @@
+"""Drives the sampler and the alerts' statistic in simulated time."""
