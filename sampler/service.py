@@ -59,7 +59,7 @@ class Service:
                 closing(Database.for_writing(config.store, config.name))
             )
             self._queue = JobQueue(self._database)
-            self.metrics.slices.recall(
+            self.metrics.recall(
                 read_last_failures(self._database, time.time() - ZERO_TOLERANCE_MINUTES * 60)
             )
             model = next((c.model for c in config.active_criteria if c.is_judged), None)

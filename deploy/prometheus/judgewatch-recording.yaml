@@ -124,31 +124,31 @@ groups:
       outcome: overdue
       sum: weight_squared
   - record: judgewatch:window:sum
-    expr: sum_over_time(judgewatch:step:sum{deployment="default"}[1m59s])
+    expr: sum by (deployment, criterion, scope, model, prompt_version, outcome, sum) (sum_over_time(judgewatch:step:sum{deployment="default"}[1m59s]))
     labels:
       window: 2m
   - record: judgewatch:window:sum
-    expr: sum_over_time(judgewatch:step:sum{deployment="default"}[4m59s])
+    expr: sum by (deployment, criterion, scope, model, prompt_version, outcome, sum) (sum_over_time(judgewatch:step:sum{deployment="default"}[4m59s]))
     labels:
       window: 5m
   - record: judgewatch:window:sum
-    expr: sum_over_time(judgewatch:step:sum{deployment="default"}[9m59s]) or judgewatch:overdue:sum{deployment="default"}
+    expr: sum by (deployment, criterion, scope, model, prompt_version, outcome, sum) (sum_over_time(judgewatch:step:sum{deployment="default"}[9m59s])) or judgewatch:overdue:sum{deployment="default"}
     labels:
       window: 10m
   - record: judgewatch:window:sum
-    expr: sum_over_time(judgewatch:step:sum{deployment="default"}[14m59s]) or judgewatch:overdue:sum{deployment="default"}
+    expr: sum by (deployment, criterion, scope, model, prompt_version, outcome, sum) (sum_over_time(judgewatch:step:sum{deployment="default"}[14m59s])) or judgewatch:overdue:sum{deployment="default"}
     labels:
       window: 15m
   - record: judgewatch:window:sum
-    expr: sum_over_time(judgewatch:step:sum{deployment="default"}[44m59s]) or judgewatch:overdue:sum{deployment="default"}
+    expr: sum by (deployment, criterion, scope, model, prompt_version, outcome, sum) (sum_over_time(judgewatch:step:sum{deployment="default"}[44m59s])) or judgewatch:overdue:sum{deployment="default"}
     labels:
       window: 45m
   - record: judgewatch:window:sum
-    expr: sum_over_time(judgewatch:step:sum{deployment="default"}[119m59s]) or judgewatch:overdue:sum{deployment="default"}
+    expr: sum by (deployment, criterion, scope, model, prompt_version, outcome, sum) (sum_over_time(judgewatch:step:sum{deployment="default"}[119m59s])) or judgewatch:overdue:sum{deployment="default"}
     labels:
       window: 120m
   - record: judgewatch:window:sum
-    expr: sum_over_time(judgewatch:step:sum{deployment="default"}[359m59s]) or judgewatch:overdue:sum{deployment="default"}
+    expr: sum by (deployment, criterion, scope, model, prompt_version, outcome, sum) (sum_over_time(judgewatch:step:sum{deployment="default"}[359m59s])) or judgewatch:overdue:sum{deployment="default"}
     labels:
       window: 360m
   - record: judgewatch:window:sum
@@ -252,7 +252,7 @@ groups:
       and judgewatch:test:rate{deployment="default", window=~"2m|5m|15m|45m|120m|360m"} > judgewatch:test:allowed{deployment="default"}
       unless (
         time() + 0.5 - (0 * judgewatch:test:weight{deployment="default"} + on (deployment, window) group_left () judgewatch:window:seconds{deployment="default"})
-        < on (deployment, criterion, scope, model, prompt_version, reading, against) group_left () max_over_time(judgewatch:alert:resolved{deployment="default"}[360m])
+        < on (deployment, criterion, scope, model, prompt_version, reading, against) group_left () max by (deployment, criterion, scope, model, prompt_version, reading, against) (max_over_time(judgewatch:alert:resolved{deployment="default"}[360m]))
       )
       or Inf * label_replace(group by (deployment, criterion, scope, model, prompt_version, reading, window) (
         judgewatch:window:failures{deployment="default", sum="count", window="10m"}
@@ -302,7 +302,7 @@ groups:
       )
   - record: judgewatch:alert:since
     expr: |-
-      (judgewatch:alert:since{deployment="default"} offset 1ms
+      (min by (deployment, criterion, scope, model, prompt_version, reading, against) (judgewatch:alert:since{deployment="default"} offset 1ms)
         or time() * group by (deployment, criterion, scope, model, prompt_version, reading, against) (judgewatch:test:evidence{deployment="default"} > 11))
       unless judgewatch:alert:resolved{deployment="default"} == time()
   - record: judgewatch:alert:window
@@ -378,7 +378,7 @@ groups:
       or count_over_time(judgewatch:baseline:growing{deployment="default"}[1439m59s]) >= on (deployment, criterion) group_left ()
         count_over_time(judgewatch:baseline:growing{deployment="default", scope="overall"}[1439m59s] offset 5m)
   - record: judgewatch:baseline:sum
-    expr: sum_over_time(judgewatch:step:calm{deployment="default"}[1439m59s] offset 10m)
+    expr: sum by (deployment, criterion, scope, model, prompt_version, outcome, sum) (sum_over_time(judgewatch:step:calm{deployment="default"}[1439m59s] offset 10m))
   - record: judgewatch:baseline:sum
     expr: sum by (deployment, criterion, outcome, sum) (judgewatch:baseline:sum{deployment="default", scope="slice"})
     labels:

@@ -62,6 +62,10 @@ class Series:
     def summed(self, by: str, sum_: str, **labels: str) -> str:
         return f"sum by ({by}) ({self('window:sum', sum=sum_, **labels)})"
 
+    def over_time(self, name: str, range_: str) -> str:
+        """Older samples may have slice labels that the config has since dropped."""
+        return f"sum by ({self.cell}, outcome, sum) (sum_over_time({self(name)}{range_}))"
+
     def _select(self, metric: str, labels: dict[str, str]) -> str:
         matchers = [
             f'{label}{"=~" if "|" in value else "="}"{value}"'

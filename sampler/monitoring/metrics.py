@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from prometheus_client import Metric
 from prometheus_client.registry import Collector
@@ -52,6 +52,10 @@ class Metrics(Collector):
             for key, sums in counts.tallies.items():
                 if key.cause:
                     self._causes[key.criterion, key.cause] += sums.count
+
+    def recall(self, last_failures: Mapping[tuple[str, str], float]) -> None:
+        with self._lock:
+            self.slices.recall(last_failures)
 
     def collect(self) -> list[Metric]:
         with self._lock:

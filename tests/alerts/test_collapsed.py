@@ -1,5 +1,7 @@
 """CriterionCollapsed, and the traps that a plainer rule falls into."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -248,6 +250,20 @@ def test_replicas_add_up(promtool, replicas, expected):
     for replica in replicas:
         s.verdicts("hallucination", "v2", failures=3 * s.between(5), labels={"instance": replica})
     s.firing(6, ALERT, *expected)
+    s.run(promtool)
+
+
+def test_what_was_recorded_under_a_slice_label_that_is_gone_breaks_no_rule(promtool):
+    s = scenario(30)
+    cell = {"deployment": "default", "criterion": "hallucination", **V2}
+    earlier = np.where(s.between(0, 5), 1, np.nan)
+    for tenant in "ab":
+        test = {"reading": "judged", "against": "objective", "tenant": tenant}
+        s.series("judgewatch:alert:resolved", earlier, **cell, **test)
+        for name, sum_ in product(["step:sum", "step:calm"], ["weight", "weight_squared"]):
+            s.series(f"judgewatch:{name}", earlier, outcome="pass", sum=sum_, tenant=tenant, **cell)
+    s.verdicts("hallucination", "v2", failures=10 * s.between(25))
+    s.firing(30, ALERT, V2)
     s.run(promtool)
 
 

@@ -7,6 +7,7 @@ import pytest
 from pydantic import BaseModel
 
 from sampler import config
+from sampler.alerts import runbook
 from sampler.config import schema
 from sampler.formats import decode
 from sampler.judging.panel import Panel
@@ -61,7 +62,7 @@ def test_the_example_function_gives_a_verdict():
     ]
 
 
-@pytest.mark.parametrize("page", ["checks", "configuration", "criteria", "judges"])
+@pytest.mark.parametrize("page", ["checks", "configuration", "criteria", "judges", "sampling"])
 def test_the_example_configs_are_valid(page, tmp_path):
     assert blocks(page, "yaml")
     for block in blocks(page, "yaml"):
@@ -82,6 +83,7 @@ def test_the_example_records_are_read():
         ("criteria", list(Cause)),
         ("checks", CHECKS.keys() - {"python"}),
         ("judges", [*PRESETS, *Question.model_fields.keys() - {"when"}]),
+        ("alerts", list(runbook.SECTIONS)),
         ("configuration", list(keys_of(config.Config))),
     ],
 )

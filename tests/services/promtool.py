@@ -63,7 +63,10 @@ class Scenario:
     def gauge(self, name, values, **labels):
         """A NaN is a scrape that lacks the series."""
         labels = {"deployment": "default", "job": "judgewatch", "instance": "a"} | labels
-        self._series[_selector(f"judgewatch_{name}", labels)] = values + 0 * self.times
+        self.series(f"judgewatch_{name}", values, **labels)
+
+    def series(self, name, values, **labels):
+        self._series[_selector(name, labels)] = values + 0 * self.times
 
     def counter(self, name, per_minute, **labels):
         self.gauge(name, self.total(per_minute), **labels)
@@ -170,8 +173,3 @@ def _values(values):
         ("stale" if before else "_") if np.isnan(value) else f"{value:.6f}"
         for value, before in zip(values, was_there, strict=True)
     )
-
-
-if __name__ == "__main__":
-    if shutil.which("go"):
-        promtool_3()

@@ -40,9 +40,15 @@ class _Rates:
 
 def dashboards(config: Config) -> dict[str, Any]:
     builders = {"overview": _overview, "criterion": _criterion, "health": _health}
-    return {
+    boards = {
         name: plain(add(_blank(config, name), config).build()) for name, add in builders.items()
     }
+    for board in boards.values():
+        for number, panel in enumerate(board["panels"], 1):
+            panel["id"] = number
+        for link in board["links"]:
+            del link["placement"]  # the SDK's default hides links in a menu
+    return boards
 
 
 def _blank(config: Config, name: str) -> dashboard.Dashboard:

@@ -63,9 +63,8 @@ def allowed(s: Series) -> Iterator[Recording]:
 
 
 def baselines(s: Series, drop: Drop) -> Iterator[Recording]:
-    span = last(baseline.SPAN_MINUTES)
-    past = f"sum_over_time({s('step:calm')}{span} offset {baseline.LAG_MINUTES}m)"
-    yield record("baseline:sum", past)
+    past = f"{last(baseline.SPAN_MINUTES)} offset {baseline.LAG_MINUTES}m"
+    yield record("baseline:sum", s.over_time("step:calm", past))
     overall = f"sum by (deployment, criterion, outcome, sum) ({s('baseline:sum', scope='slice')})"
     yield record("baseline:sum", overall, scope="overall")
 

@@ -54,7 +54,7 @@ def rules(s: Series) -> Iterator[Recording]:
     yield record(
         "alert:since",
         f"""
-        ({held}
+        (min by ({s.test}) ({held})
           or time() * group by ({s.test}) ({strength} > {evidence.PAGE_ABOVE:g}))
         unless {s("alert:resolved")} == time()
         """,

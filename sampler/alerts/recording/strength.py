@@ -44,7 +44,7 @@ def rules(s: Series) -> Iterator[Recording]:
     )
 
     # What came before an alert's end does not count towards the next.
-    resolved = f"max_over_time({s('alert:resolved')}[{ALL_MINUTES[-1]}m])"
+    resolved = f"max by ({s.test}) (max_over_time({s('alert:resolved')}[{ALL_MINUTES[-1]}m]))"
     rate = s("test:rate", window=window(*evidence.WINDOW_MINUTES))
     yield record(
         "test:evidence",

@@ -65,8 +65,9 @@ def steps(s: Series) -> Iterator[Recording]:
 def sums(s: Series) -> Iterator[Recording]:
     for minutes in ALL_MINUTES:
         overdue = f" or {s('overdue:sum')}" * (minutes >= _OVERDUE_FROM_MINUTES)
-        summed = f"sum_over_time({s('step:sum')}{last(minutes)}){overdue}"
-        yield record("window:sum", summed, window=named(minutes))
+        yield record(
+            "window:sum", s.over_time("step:sum", last(minutes)) + overdue, window=named(minutes)
+        )
     of_slices = s("window:sum", scope="slice")
     overall = f"sum by (deployment, criterion, outcome, sum, window) ({of_slices})"
     yield record("window:sum", overall, scope="overall")
