@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, ValidationError
+from pydantic import BeforeValidator, ConfigDict, ValidationError
 
 from sampler.config.problems import BadConfigError, describe, suggestion
 from sampler.config.schema import CommaSeparated, Objective
@@ -45,7 +45,7 @@ class CriterionSettings(Section):
 
     enabled: bool = True
     objective: Objective | None = None
-    severity: Severity | None = None
+    severity: Annotated[Severity, BeforeValidator(lambda v: str(v).lower())] | None = None
     screens: Annotated[list[str], CommaSeparated] | None = None
     check: str | None = None
     preset: str | None = None

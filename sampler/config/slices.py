@@ -17,6 +17,7 @@ _TAKEN = (
     " reading scope severity started sum window"
 ).split()
 _MOST_LABELS = 10
+_PREFIXED = re.compile(r"^(?:header:|kafka:.*)", re.IGNORECASE)
 
 
 def _by_label(value: object) -> object:
@@ -45,8 +46,9 @@ def _label_for(source: str) -> str:
 def _usable(sources: dict[str, str]) -> dict[str, str]:
     if len(sources) > _MOST_LABELS:
         raise ValueError(f"takes at most {_MOST_LABELS} labels")
+    sources = {label: _PREFIXED.sub(lambda m: m[0].lower(), s) for label, s in sources.items()}
     for label, source in sources.items():
-        if label in ("header", "kafka"):
+        if label.lower() in ("header", "kafka"):
             raise ValueError(f"write {label}:{source} with no space after the colon")
         if label in _TAKEN or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", label):
             raise ValueError(

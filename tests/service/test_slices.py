@@ -45,7 +45,7 @@ def test_labels_come_from_any_field_a_header_the_key_or_the_topic():
         "model",
         "tenant",
         "metadata.ab.arm",
-        "header:X-Region",
+        "Header:X-Region",
         "kafka:key",
         {"feed": "kafka:topic"},
         "nowhere",
