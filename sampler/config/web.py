@@ -2,11 +2,48 @@
 
 from typing import Annotated
 
-from sampler.config.schema import Section, matching
+from pydantic import AfterValidator, Field, IPvAnyNetwork, SecretStr
 
-Url = Annotated[str, matching(r"https?://\S+", "should start with https://")]
+from sampler.config.schema import CommaSeparated, Section, matching
+
+_SHORTEST_TOKEN = 16
+
+
+def _is_hard_to_guess(token: SecretStr) -> SecretStr:
+    text = token.get_secret_value().strip()  # a mounted secret often ends with a newline
+    if len(text) < _SHORTEST_TOKEN:
+        raise ValueError(
+            f"should have at least {_SHORTEST_TOKEN} characters; `openssl rand -hex 24` makes one"
+        )
+    return SecretStr(text)
+
+
+_HOST = r"(?:[\w.-]+|\[[0-9A-Fa-f:]+\])"
+Url = Annotated[
+    str,
+    matching(
+        rf"https?://{_HOST}(?::\d{{1,5}})?(?:/[A-Za-z0-9._~-]+)*/?",
+        "should be a URL with no query, such as https://example.com/judgewatch",
+    ),
+]
+TraceUrl = Annotated[
+    str,
+    matching(
+        rf"https?://{_HOST}(?::\d{{1,5}})?[/?#](?:[^\s{{}}]|\{{[\w.-]+\}})*",
+        "should be a URL with fields after the host, such as https://example.com/trace/{trace_id}",
+    ),
+]
+HostName = Annotated[str, matching(_HOST, "should be a host's name, with no scheme or port")]
+HeaderName = Annotated[str, matching(r"[A-Za-z0-9-]+", "should be the name of an HTTP header")]
 
 
 class Web(Section):
+    enabled: bool = True
+    host: str = Field(default="127.0.0.1", min_length=1)
+    port: int = Field(default=8750, ge=0, le=65535)
     public_url: Url | None = None
-    port: int = 8750
+    allowed_hosts: Annotated[list[HostName], CommaSeparated] = []
+    token: Annotated[SecretStr, AfterValidator(_is_hard_to_guess)] | None = None
+    trusted_proxies: Annotated[list[IPvAnyNetwork], CommaSeparated] = []
+    user_header: HeaderName = "X-Forwarded-User"
+    trace_url: TraceUrl | None = None

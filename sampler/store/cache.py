@@ -9,8 +9,8 @@ from sqlalchemy.dialects.sqlite import insert
 
 from sampler.judging.panel import Verdicts
 from sampler.store.database import Database, StoreUnavailableError
-from sampler.store.results import execute_many
 from sampler.store.schema import verdict_cache
+from sampler.store.statements import execute_many
 
 _VERDICTS: TypeAdapter[Verdicts] = TypeAdapter(Verdicts)
 _OF_KEYS = sa.select(verdict_cache.c.key, verdict_cache.c.verdicts).where(

@@ -74,6 +74,7 @@ class Database:
 
     @classmethod
     def for_reading(cls, location: str) -> Self:
+        """It must exist already. A reader neither waits for the writer nor delays it."""
         path = file_of(location)
         if not path.is_file():
             raise CannotRunError(f"there is no store at {path}; name the one of `run` with --store")

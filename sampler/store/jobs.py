@@ -11,6 +11,7 @@ from sampler.judging.panel import Judgement
 from sampler.store import cache, results
 from sampler.store.database import Database
 from sampler.store.schema import conversations, jobs, verdicts
+from sampler.store.statements import execute_many
 from scorers import Cause, Conversation, Outcome, Verdict
 from scorers.masking import QuoteMasker
 from scorers.verdict import not_evaluated
@@ -111,13 +112,15 @@ def _finish(connection: sa.Connection, judged: list[tuple[Job, Judgement]], now:
         if judgement.quotes:
             _mask_again(connection, job, judgement.quotes)
         cache.add(connection, judgement.to_cache, now)
-        rows += results.verdict_rows(job.key, judgement.verdicts, job.probabilities)
+        rows += results.verdict_rows(
+            job.key, job.event_time, job.slice, judgement.verdicts, job.probabilities
+        )
         for criterion, verdict in judgement.verdicts.items():
             minute = int(job.event_time // 60)
             key = TallyKey(minute, job.slice, criterion, verdict.outcome, verdict.cause)
             repeats = judgement.repeats.get(criterion, 0)
             counts.tallies[key].add(weight=1 / job.probabilities[criterion], repeats=repeats)
-    results.execute_many(connection, sa.insert(verdicts), rows)
+    execute_many(connection, sa.insert(verdicts), rows)
     results.add_counts(connection, counts, now)
     return counts
 
@@ -126,7 +129,7 @@ def _mask_again(connection: sa.Connection, job: Job, quotes: QuoteMasker) -> Non
     """Masks what a judge found in the stored conversation, and in its checks' findings."""
     of_job = verdicts.c.conversation == job.key
     update = sa.update(conversations).where(conversations.c.key == job.key)
-    connection.execute(update, {"masked": quotes.record(job.masked)})
+    connection.execute(update, results.text_columns(quotes.record(job.masked)))
     reply = Conversation.from_record(job.masked).reply.text
     for row in connection.execute(
         sa.select(verdicts).where(of_job, verdicts.c.outcome == Outcome.FAIL)

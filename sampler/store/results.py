@@ -5,25 +5,19 @@ from collections.abc import Mapping
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.sqlite import Insert, insert
 
 from sampler.counts import Counts
 from sampler.pipeline import Kept, Processed
 from sampler.records import Advance
-from sampler.store import offsets, schema
+from sampler.store import offsets, rollups, schema, skipped
 from sampler.store.database import Database
+from sampler.store.statements import adding_up, execute_many
 from scorers import Verdict
 
-
-def _adding_up(table: sa.Table, *sums: str) -> Insert:
-    statement = insert(table)
-    totals: dict[str, Any] = {name: table.c[name] + statement.excluded[name] for name in sums}
-    latest = {c.name: statement.excluded[c.name] for c in table.c if not c.primary_key}
-    return statement.on_conflict_do_update(index_elements=table.primary_key, set_=latest | totals)
-
-
-_ADD_FATES = _adding_up(schema.fates, "count")
-_ADD_TALLIES = _adding_up(schema.tallies, "count", "weight", "weight_squared")
+_ASKED_CHARACTERS = 200
+_REPLIED_CHARACTERS = 1000
+_ADD_FATES = adding_up(schema.fates, "count")
+_ADD_TALLIES = adding_up(schema.tallies, "count", "weight", "weight_squared")
 
 
 def save_batch(
@@ -35,7 +29,11 @@ def save_batch(
     """
     keyed = {uuid.uuid4().hex: kept for kept in processed.kept}
     conversations = [_conversation_row(key, kept, now) for key, kept in keyed.items()]
-    verdicts = [row for key, kept in keyed.items() for row in verdict_rows(key, kept.verdicts, {})]
+    verdicts = [
+        row
+        for key, kept in keyed.items()
+        for row in verdict_rows(key, kept.checked.event_time, kept.checked.slice, kept.verdicts, {})
+    ]
     jobs = [
         {
             "conversation": key,
@@ -52,6 +50,7 @@ def save_batch(
         execute_many(connection, sa.insert(schema.conversations), conversations)
         execute_many(connection, sa.insert(schema.verdicts), verdicts)
         execute_many(connection, sa.insert(schema.jobs), jobs)
+        skipped.add(connection, processed.skipped, now)
 
 
 def add_counts(connection: sa.Connection, counts: Counts, now: float) -> None:
@@ -69,10 +68,15 @@ def add_counts(connection: sa.Connection, counts: Counts, now: float) -> None:
     ]
     execute_many(connection, _ADD_FATES, fates)
     execute_many(connection, _ADD_TALLIES, tallies)
+    rollups.add(connection, counts)
 
 
 def verdict_rows(
-    key: str, verdicts: Mapping[str, Verdict], probabilities: Mapping[str, float]
+    key: str,
+    event_time: float,
+    slice_: str,
+    verdicts: Mapping[str, Verdict],
+    probabilities: Mapping[str, float],
 ) -> list[dict[str, Any]]:
     return [
         {
@@ -87,16 +91,28 @@ def verdict_rows(
             "version": verdict.version,
             "turns_left_out": verdict.turns_left_out,
             "probability": probabilities.get(criterion, 1.0),
+            "event_ms": int(event_time * 1000),
+            "in_slice": slice_,
         }
         for criterion, verdict in verdicts.items()
     ]
 
 
-def execute_many(
-    connection: sa.Connection, statement: sa.Executable, rows: list[dict[str, Any]]
-) -> None:
-    if rows:  # given no rows, SQLAlchemy would insert one of defaults
-        connection.execute(statement, rows)
+def text_columns(masked: dict[str, Any]) -> dict[str, Any]:
+    """Every column that holds a conversation's text, so that masking it again misses none."""
+    *history, reply = masked["messages"]
+    asked = next((m.get("content", "") for m in reversed(history) if m["role"] == "user"), "")
+    calls = (call["function"] for call in reply.get("tool_calls", ()))
+    replied = (
+        reply.get("content")
+        or reply.get("refusal")
+        or " ".join(f"{call['name']}({call['arguments']})" for call in calls)
+    )
+    return {
+        "masked": masked,
+        "asked": asked[:_ASKED_CHARACTERS],
+        "replied": replied[:_REPLIED_CHARACTERS],
+    }
 
 
 def _conversation_row(key: str, kept: Kept, now: float) -> dict[str, Any]:
@@ -109,5 +125,5 @@ def _conversation_row(key: str, kept: Kept, now: float) -> dict[str, Any]:
         "event_time": kept.checked.event_time,
         "stored_at": now,
         "slice": kept.checked.slice,
-        "masked": kept.masked,
+        **text_columns(kept.masked),
     }

@@ -3,13 +3,16 @@
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     Double,
     ForeignKey,
+    Index,
     Integer,
     MetaData,
     Table,
     Text,
+    text,
 )
 
 REVISION = "0001"
@@ -51,6 +54,23 @@ tallies = Table(
     Column("stored_at", Double, nullable=False, index=True),
 )
 
+# The tallies again, summed over spans of minutes, so that a page reads few rows for any range.
+rollups = Table(
+    "rollups",
+    metadata,
+    Column("by_slice", Boolean, primary_key=True),  # if not, the row sums all slices
+    Column("span", Integer, primary_key=True),
+    Column("minute", BigInteger, primary_key=True),  # the span's first
+    Column("criterion", Text, primary_key=True),
+    Column("slice", Text, primary_key=True),
+    *(
+        Column(f"{outcome}_{name}", kind, nullable=False)
+        for outcome in ("pass", "fail", "not_applicable", "not_evaluated")
+        for name, kind in [("count", BigInteger), ("weight", Double), ("weight_squared", Double)]
+    ),
+    sqlite_with_rowid=False,
+)
+
 conversations = Table(
     "conversations",
     metadata,
@@ -61,8 +81,14 @@ conversations = Table(
     Column("event_time", Double, nullable=False),
     Column("stored_at", Double, nullable=False, index=True),
     Column("slice", Text, nullable=False),
+    # How the question and the reply begin, so that a list need not read whole conversations.
+    Column("asked", Text, nullable=False),
+    Column("replied", Text, nullable=False),
     Column("masked", JSON, nullable=False),
 )
+
+# Spelled out, because a partial index serves only queries that repeat its condition.
+IS_JUDGED = text("version <> '' AND outcome IN ('pass', 'fail')")
 
 verdicts = Table(
     "verdicts",
@@ -78,6 +104,55 @@ verdicts = Table(
     Column("version", Text, nullable=False),
     Column("turns_left_out", Integer, nullable=False),
     Column("probability", Double, nullable=False),
+    # The conversation's event time and slice, copied so that one index answers a list.
+    Column("event_ms", BigInteger, nullable=False),
+    Column("in_slice", Text, nullable=False),
+    Index("ix_verdicts_listed", "criterion", "outcome", "event_ms", "conversation", "in_slice"),
+    Index(
+        "ix_verdicts_judged",
+        "criterion",
+        "conversation",
+        sqlite_where=IS_JUDGED,
+        postgresql_where=IS_JUDGED,
+    ),
+)
+
+# What people said of a verdict. A label keeps its conversation from retention.
+labels = Table(
+    "labels",
+    metadata,
+    Column("conversation", ForeignKey("conversations.key", ondelete="CASCADE"), primary_key=True),
+    Column("criterion", Text, primary_key=True),
+    Column("origin", Text, primary_key=True),
+    Column("labeller", Text, primary_key=True),
+    Column("label", Text, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("labelled_at", Double, nullable=False),
+    # The verdict as it was then: its outcome, its judge and the chance that it was sampled.
+    Column("verdict", Text, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("probability", Double, nullable=False),
+)
+
+# Where the latest records that could not be scored are. Their text is never kept.
+skipped = Table(
+    "skipped",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("fate", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+    Column("topic", Text, nullable=False),
+    Column("partition", Integer),
+    Column("offset", BigInteger, nullable=False),
+    Column("stored_at", Double, nullable=False),
+)
+
+# What the service last said of itself, for commands that have only the store.
+pulses = Table(
+    "pulses",
+    metadata,
+    Column("deployment", Text, primary_key=True),
+    Column("pulse", JSON, nullable=False),
 )
 
 # One job holds all of a conversation's criteria, so that what the `pii` judge finds can be masked

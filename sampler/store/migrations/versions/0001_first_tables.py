@@ -35,6 +35,24 @@ def upgrade() -> None:
         sa.Column("stored_at", sa.Double, nullable=False, index=True),
     )
     op.create_table(
+        "rollups",
+        sa.Column("by_slice", sa.Boolean, primary_key=True),
+        sa.Column("span", sa.Integer, primary_key=True),
+        sa.Column("minute", sa.BigInteger, primary_key=True),
+        sa.Column("criterion", sa.Text, primary_key=True),
+        sa.Column("slice", sa.Text, primary_key=True),
+        *(
+            sa.Column(f"{outcome}_{name}", kind, nullable=False)
+            for outcome in ("pass", "fail", "not_applicable", "not_evaluated")
+            for name, kind in [
+                ("count", sa.BigInteger),
+                ("weight", sa.Double),
+                ("weight_squared", sa.Double),
+            ]
+        ),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "conversations",
         sa.Column("key", sa.Text, primary_key=True),
         sa.Column("topic", sa.Text, nullable=False),
@@ -43,6 +61,8 @@ def upgrade() -> None:
         sa.Column("event_time", sa.Double, nullable=False),
         sa.Column("stored_at", sa.Double, nullable=False, index=True),
         sa.Column("slice", sa.Text, nullable=False),
+        sa.Column("asked", sa.Text, nullable=False),
+        sa.Column("replied", sa.Text, nullable=False),
         sa.Column("masked", sa.JSON, nullable=False),
     )
     op.create_table(
@@ -63,6 +83,54 @@ def upgrade() -> None:
         sa.Column("version", sa.Text, nullable=False),
         sa.Column("turns_left_out", sa.Integer, nullable=False),
         sa.Column("probability", sa.Double, nullable=False),
+        sa.Column("event_ms", sa.BigInteger, nullable=False),
+        sa.Column("in_slice", sa.Text, nullable=False),
+    )
+    op.create_index(
+        "ix_verdicts_listed",
+        "verdicts",
+        ["criterion", "outcome", "event_ms", "conversation", "in_slice"],
+    )
+    is_judged = sa.text("version <> '' AND outcome IN ('pass', 'fail')")
+    op.create_index(
+        "ix_verdicts_judged",
+        "verdicts",
+        ["criterion", "conversation"],
+        sqlite_where=is_judged,
+        postgresql_where=is_judged,
+    )
+    op.create_table(
+        "labels",
+        sa.Column(
+            "conversation",
+            sa.Text,
+            sa.ForeignKey("conversations.key", ondelete="CASCADE"),
+            primary_key=True,
+        ),
+        sa.Column("criterion", sa.Text, primary_key=True),
+        sa.Column("origin", sa.Text, primary_key=True),
+        sa.Column("labeller", sa.Text, primary_key=True),
+        sa.Column("label", sa.Text, nullable=False),
+        sa.Column("note", sa.Text, nullable=False),
+        sa.Column("labelled_at", sa.Double, nullable=False),
+        sa.Column("verdict", sa.Text, nullable=False),
+        sa.Column("version", sa.Text, nullable=False),
+        sa.Column("probability", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "skipped",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("fate", sa.Text, nullable=False),
+        sa.Column("detail", sa.Text, nullable=False),
+        sa.Column("topic", sa.Text, nullable=False),
+        sa.Column("partition", sa.Integer),
+        sa.Column("offset", sa.BigInteger, nullable=False),
+        sa.Column("stored_at", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "pulses",
+        sa.Column("deployment", sa.Text, primary_key=True),
+        sa.Column("pulse", sa.JSON, nullable=False),
     )
     op.create_table(
         "jobs",
