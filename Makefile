@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 export JUDGE_URL JUDGE_MODEL
 
-.PHONY: install demo test lint test-judge kafka bench bench-detection accuracy generated
+.PHONY: install demo test lint test-judge kafka bench bench-consumption bench-pages bench-detection accuracy generated
 
 install: .venv/installed
 
@@ -35,7 +35,13 @@ kafka: install
 	$(BIN)/python -m tests.services.system java mvn
 	$(BIN)/python -m tests.services.broker
 
-bench: install
+bench: bench-consumption bench-pages
+
+bench-pages: install
+	$(BIN)/python -m tests.services.system java mvn
+	$(BIN)/python -m bench.pages $(ARGS)
+
+bench-consumption: install
 	$(BIN)/python -m tests.services.system java mvn
 	$(BIN)/python -m bench.kafka_to_metrics $(ARGS)
 

@@ -3,7 +3,7 @@
 import re
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -27,6 +27,10 @@ def _seconds(duration: str) -> float:
     return float(match[1]) * _SECONDS_IN[match[2]]
 
 
+def _names(options: list[str] | None) -> list[str]:
+    return [name for names in options or () for name in names.replace(",", " ").split()]
+
+
 def _text(help_: str, metavar: str, *names: str) -> object:
     return typer.Option(*names, help=help_, metavar=metavar)
 
@@ -44,8 +48,14 @@ Files = Annotated[
 Brokers = Annotated[str | None, _text("Kafka brokers, separated by commas.", "HOST:PORT")]
 Store = Annotated[str | None, _text("The store's path or sqlite:/// URL.", "URL")]
 MetricsPort = Annotated[int | None, _text("Port of /metrics, /healthz and /readyz.", "PORT")]
+WebHost = Annotated[
+    str | None, _text("The drill-down's address. Any but loopback needs a token.", "HOST")
+]
+WebPort = Annotated[int | None, _text("The drill-down's port. Default: 8750.", "PORT")]
+Last = Annotated[str | None, _text("The length of the range, as in 30m, 6h or 7d.", "TIME")]
 JudgeUrl = Annotated[str | None, _text("Base URL of an OpenAI-compatible server.", "URL")]
 JudgeModel = Annotated[str | None, _text("The judge model. Naming one turns judges on.", "NAME")]
+Criteria = Annotated[list[str] | None, _text("Only these, separated by commas.", "NAMES")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -67,7 +77,7 @@ def _before_any_command(
 ) -> None:
     from sampler import logs
 
-    logs.configure(as_json=context.invoked_subcommand == "run")
+    logs.configure(as_json=context.invoked_subcommand in ("run", "serve"))
 
 
 @app.command()
@@ -81,6 +91,8 @@ def demo(
     judge_model: JudgeModel = None,
     store: Store = None,
     metrics_port: MetricsPort = None,
+    web_host: WebHost = None,
+    web_port: WebPort = None,
 ) -> None:
     """Watch a criterion collapse in built-in traffic. Needs no broker or key."""
     from sampler.cli.demo import run_demo
@@ -91,6 +103,8 @@ def demo(
         "judge.model": judge_model,
         "store": store,
         "metrics.port": metrics_port,
+        "web.host": web_host,
+        "web.port": web_port,
     }
     run_demo(options, duration, through_kafka=bootstrap_servers is not None)
 
@@ -105,10 +119,12 @@ def run(
     ] = False,
     store: Store = None,
     metrics_port: MetricsPort = None,
+    web_host: WebHost = None,
+    web_port: WebPort = None,
     judge_url: JudgeUrl = None,
     judge_model: JudgeModel = None,
 ) -> None:
-    """Check every conversation on Kafka, judge a sample, and serve metrics."""
+    """Check every conversation on Kafka, judge a sample, and serve metrics and pages."""
     from sampler.cli.run import run_service
 
     options = {
@@ -117,6 +133,8 @@ def run(
         "kafka.from_beginning": from_beginning or None,
         "store": store,
         "metrics.port": metrics_port,
+        "web.host": web_host,
+        "web.port": web_port,
         "judge.base_url": judge_url,
         "judge.model": judge_model,
     }
@@ -124,12 +142,24 @@ def run(
 
 
 @app.command()
+def serve(
+    config: ConfigFile = None,
+    store: Store = None,
+    web_host: WebHost = None,
+    web_port: WebPort = None,
+) -> None:
+    """Serve the drill-down alone, on an existing store."""
+    from sampler.cli.serve import serve_store
+
+    options = {"store": store, "web.host": web_host, "web.port": web_port, "web.enabled": True}
+    raise typer.Exit(serve_store(config, options))
+
+
+@app.command()
 def score(
     files: Files = None,
     config: ConfigFile = None,
-    criteria: Annotated[
-        list[str] | None, _text("Only these, separated by commas.", "NAMES")
-    ] = None,
+    criteria: Criteria = None,
     out: Annotated[
         str | None, _text("Write each verdict as JSON Lines; - for stdout.", "FILE")
     ] = None,
@@ -143,7 +173,7 @@ def score(
     from sampler.cli.score import score_files
 
     options = {"judge.base_url": judge_url, "judge.model": judge_model}
-    score_files(files or [], config, options, criteria or [], out, store)
+    score_files(files or [], config, options, _names(criteria), out, store)
 
 
 @app.command()
@@ -155,11 +185,50 @@ def inspect(files: Files = None, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def status(config: ConfigFile = None, store: Store = None, as_json: AsJson = False) -> None:
-    """Show each criterion's totals from the store."""
+def status(
+    config: ConfigFile = None, store: Store = None, last: Last = None, as_json: AsJson = False
+) -> None:
+    """Show each criterion's state, worst first, and its totals from the store."""
     from sampler.cli.status import show_status
 
-    show_status(config, store, as_json=as_json)
+    show_status(config, store, last, as_json=as_json)
+
+
+@app.command()
+def export(
+    kind: Annotated[
+        Literal["findings", "labels"],
+        typer.Argument(
+            help="Failing conversations, or labelled ones.", metavar="[findings|labels]"
+        ),
+    ] = "findings",
+    out: Annotated[str, _text("Where to write. Default, or -: stdout.", "FILE")] = "-",
+    format_: Annotated[
+        Literal["jsonl", "csv"] | None,
+        _text("Default: csv if --out ends in .csv, else jsonl.", "jsonl|csv", "--format"),
+    ] = None,
+    criteria: Criteria = None,
+    slices: Annotated[
+        list[str] | None, _text("Only this slice. May be repeated.", "LABEL=VALUE", "--slice")
+    ] = None,
+    start: Annotated[str | None, _text("As in 2027-01-02T03:15Z.", "TIME", "--from")] = None,
+    end: Annotated[str | None, _text("The end of the range.", "TIME", "--to")] = None,
+    last: Last = None,
+    outcome: Annotated[str | None, _text("Of findings. Default: fail.", "NAME")] = None,
+    origin: Annotated[
+        Literal["review", "drill_down"] | None,
+        _text("Of labels. Only review's are unbiased.", "review|drill_down"),
+    ] = None,
+    config: ConfigFile = None,
+    store: Store = None,
+) -> None:
+    """Write findings or labels from the store, as native records or CSV."""
+    from sampler.cli.export import export_store
+
+    options = [("from", start), ("to", end), ("last", last), ("outcome", outcome)]
+    options += [("slice", each) for each in slices or ()]
+    chosen = [(name, value) for name, value in options if value is not None]
+    export_store(config, store, kind, out, format_, _names(criteria), chosen, origin)
 
 
 @app.command()

@@ -16,14 +16,16 @@ from rich.live import Live
 from sampler import config as configuration
 from sampler import logs
 from sampler.cli import terminal
+from sampler.cli.daemon import stop_on_signals
 from sampler.cli.demo_screen import DemoScreen
-from sampler.cli.run import stop_on_signals
 from sampler.config import Config
 from sampler.config.schema import Metrics
+from sampler.config.web import Web
 from sampler.demo.feeds import TOPIC, DirectFeed, KafkaFeed
 from sampler.demo.traffic import Traffic
 from sampler.service import Service
 from sampler.sources.kafka import KafkaSource
+from sampler.web.server import WebServer
 from scorers.checks import DEFAULT_CHECKS
 from scorers.judges import DEFAULT_PRESETS
 
@@ -37,6 +39,7 @@ def run_demo(options: Mapping[str, object], duration: float | None, *, through_k
     logs.configure(as_json=False, level=logging.WARNING)
     with ExitStack() as stack:
         config = _config(Path(stack.enter_context(tempfile.TemporaryDirectory())), options)
+        web = stack.enter_context(closing(WebServer(config)))
         traffic = Traffic()
         screen = DemoScreen(config, traffic)
         if through_kafka:
@@ -48,7 +51,8 @@ def run_demo(options: Mapping[str, object], duration: float | None, *, through_k
         else:
             service = Service(config, lambda _: DirectFeed(traffic), screen.add)
         stack.enter_context(closing(service))
-        screen.metrics_port = service.metrics_port
+        web.start(service)
+        screen.metrics_port, screen.web_url = service.metrics_port, web.url
         running = stack.enter_context(ThreadPoolExecutor(1)).submit(service.run, stop)
         stack.callback(stop.set)
         running.add_done_callback(lambda _: stop.set())
@@ -68,6 +72,7 @@ def _show(screen: DemoScreen, stop: threading.Event, ends_at: float) -> None:
             while not is_over_after(_REDRAW_SECONDS):
                 live.refresh()
         return
+    out.print(screen.addresses(), "")
     while not is_over_after(_REPRINT_SECONDS):
         out.print(screen, "")
     out.print(screen)
@@ -78,18 +83,23 @@ def _config(folder: Path, options: Mapping[str, object]) -> Config:
         "name": "demo",
         "store": str(folder / "demo.db"),
         "kafka": {"topics": [TOPIC], "group_id": f"judgewatch-demo-{uuid.uuid4().hex[:8]}"},
-        "metrics": {"host": "127.0.0.1", "port": _usual_port_if_free()},
-        "slices": ["prompt_version"],
+        "metrics": {"host": "127.0.0.1", "port": _if_free(Metrics().port)},
+        "web": {"port": _if_free(Web().port)},
+        "slices": ["prompt_version", "model"],
         "criteria": {name: {"objective": objective} for name, objective in _OBJECTIVES.items()},
     }
     # The rest of the environment may describe a real deployment, which the demo must not touch.
-    judge = {k: v for k, v in configuration.from_environment().items() if k.startswith("judge.")}
-    return configuration.build(values, judge | configuration.given(options))
+    taken = {
+        key: value
+        for key, value in configuration.from_environment().items()
+        if key.startswith("judge.") or key == "web.token"
+    }
+    return configuration.build(values, taken | configuration.given(options))
 
 
-def _usual_port_if_free() -> int:
+def _if_free(port: int) -> int:
     try:
-        with socket.create_server(("127.0.0.1", Metrics().port)):
-            return Metrics().port
+        with socket.create_server(("127.0.0.1", port)):
+            return port
     except OSError:
         return 0

@@ -9,9 +9,10 @@ from sampler.cli import terminal
 from sampler.config import JUDGES_ARE_OFF, Config
 from sampler.config.criteria import Criterion
 from sampler.counts import Counts
-from sampler.demo.traffic import BAD_VERSION, BREAKS_AFTER_SECONDS, Traffic
+from sampler.demo.traffic import BAD_VERSION, BREAKS_AFTER_SECONDS, HISTORY_MINUTES, Traffic
 from sampler.monitoring.window import TrailingWindow
 from sampler.slices import labels_of
+from sampler.web.wording import percent
 from scorers.rates import PassRate
 
 _WINDOW_SECONDS = 8
@@ -21,6 +22,7 @@ _WIDEST_TELLING_INTERVAL = 0.2
 class DemoScreen:
     def __init__(self, config: Config, traffic: Traffic) -> None:
         self.metrics_port = 0
+        self.web_url: str | None = None
         self._config = config
         self._traffic = traffic
         self._recent = TrailingWindow(_WINDOW_SECONDS, by_slice=True)
@@ -28,9 +30,23 @@ class DemoScreen:
         self._lock = threading.Lock()
 
     def add(self, counts: Counts) -> None:
-        self._recent.add(counts)
+        by_version = Counts(counts.fates)
+        for key, sums in counts.tallies.items():
+            [(_, version)] = labels_of(key.slice, ("prompt_version",))
+            by_version.tallies[key._replace(slice=version)].merge(sums)
+        self._recent.add(by_version)
         with self._lock:
-            self._total.merge(counts, by_slice=True)
+            self._total.merge(by_version, by_slice=True)
+
+    def addresses(self) -> Text:
+        replay = (
+            f" (replaying the last {HISTORY_MINUTES // 60} hours)" * self._traffic.is_replaying()
+        )
+        return Text.assemble(
+            (f"Drill-down: {self.web_url}", "bold"),
+            f"{replay}\n",
+            (f"Metrics: http://127.0.0.1:{self.metrics_port}/metrics. Ctrl-C stops.", "dim"),
+        )
 
     def __rich__(self) -> RenderableType:
         recent, total = self._recent.total(), Counts()
@@ -65,26 +81,22 @@ class DemoScreen:
                 style="dim",
             ),
             Text(judges if self._config.judge.model else JUDGES_ARE_OFF, style="dim"),
-            Text(
-                f"Metrics: http://127.0.0.1:{self.metrics_port}/metrics. Ctrl-C stops.", style="dim"
-            ),
+            self.addresses(),
         )
 
 
 def _row(criterion: Criterion, counts: Counts) -> tuple[list[str], str]:
     rate = counts.by_criterion()[criterion.name].pass_rate()
     by_version = {
-        labels_of(slice_, ("prompt_version",))[0][1]: slice_rate
-        for slice_ in {key.slice for key in counts.tallies}
-        if (slice_rate := counts.by_criterion(slice_)[criterion.name].pass_rate())
+        version: slice_rate
+        for version in {key.slice for key in counts.tallies}
+        if (slice_rate := counts.by_criterion(version)[criterion.name].pass_rate())
     }
     worst = min(by_version, key=lambda version: by_version[version].value, default=None)
     objective = criterion.objective or 0
     state, style = _state(rate, list(by_version.values()), objective)
     has_failures = worst is not None and by_version[worst].value < 1
-    worst_cell = (
-        f"{worst} {terminal.percent(by_version[worst].value)}" if worst and has_failures else "-"
-    )
+    worst_cell = f"{worst} {percent(by_version[worst].value)}" if worst and has_failures else "-"
     return [
         criterion.name,
         state,

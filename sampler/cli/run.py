@@ -1,58 +1,47 @@
 """`judgewatch run`"""
 
 import gc
-import signal
 import threading
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
+from sampler.cli.daemon import until_stopped
 from sampler.errors import CannotRunError
 from sampler.logs import log
 
 
-def stop_on_signals() -> threading.Event:
-    stop = threading.Event()
-    for signal_number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(signal_number, lambda *_: stop.set())
-    return stop
-
-
 def run_service(config_file: Path | None, options: Mapping[str, object]) -> int:
-    """Returns the exit status. All that it writes is JSON log lines, errors included."""
-    stop = stop_on_signals()
+    return until_stopped(partial(_run, config_file, options))
+
+
+def _run(config_file: Path | None, options: Mapping[str, object], stop: threading.Event) -> None:
     # Imported only now, so that a SIGTERM during start-up is a clean stop too.
     from sampler import config as configuration
     from sampler.service import Service
     from sampler.sources.kafka import KafkaSource
-    from scorers.verdict import describe_exception
+    from sampler.web.server import WebServer
 
-    try:
-        config = configuration.load(config_file, options)
-        if not config.kafka.topics:
-            raise CannotRunError("there is no topic to read; pass --topic or set kafka.topics")
-        with closing(
-            Service(config, partial(KafkaSource, config.kafka, config.group_id))
-        ) as service:
-            log.info(
-                "started",
-                deployment=config.name,
-                group=config.group_id,
-                topics=config.kafka.topics,
-                criteria=[criterion.name for criterion in config.active_criteria],
-                judges="on" if config.has_judges else configuration.JUDGES_ARE_OFF,
-                metrics_port=service.metrics_port,
-            )
-            # A batch makes many short-lived objects and no cycles, so collections find nothing.
-            gc.freeze()
-            gc.set_threshold(100_000)
-            service.run(stop)
-    except CannotRunError as error:
-        log.error("cannot_run", error=str(error))
-        return 2
-    except Exception as error:
-        log.error("crashed", error=describe_exception(error))
-        return 2
-    log.info("stopped")
-    return 0
+    config = configuration.load(config_file, options)
+    if not config.kafka.topics:
+        raise CannotRunError("there is no topic to read; pass --topic or set kafka.topics")
+    with ExitStack() as stack:
+        web = stack.enter_context(closing(WebServer(config)))
+        source = partial(KafkaSource, config.kafka, config.group_id)
+        service = stack.enter_context(closing(Service(config, source)))
+        web.start(service)
+        log.info(
+            "started",
+            deployment=config.name,
+            group=config.group_id,
+            topics=config.kafka.topics,
+            criteria=[criterion.name for criterion in config.active_criteria],
+            judges="on" if config.has_judges else configuration.JUDGES_ARE_OFF,
+            metrics_port=service.metrics_port,
+            drill_down=web.url,
+        )
+        # A batch makes many short-lived objects and no cycles, so collections find nothing.
+        gc.freeze()
+        gc.set_threshold(100_000)
+        service.run(stop)

@@ -73,8 +73,7 @@ def score_files(
         stderr.print(JUDGES_ARE_OFF, style="dim", soft_wrap=True)
 
 
-def _choose(config: Config, chosen: list[str]) -> list[Criterion]:
-    names = [name for names in chosen for name in names.replace(",", " ").split()]
+def _choose(config: Config, names: list[str]) -> list[Criterion]:
     if not names:
         return config.active_criteria
     # Naming a preset here is as good as listing it in the config.

@@ -1,6 +1,5 @@
 """How results look in a terminal."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -13,6 +12,7 @@ from rich.text import Text
 
 from sampler.counts import Counts
 from sampler.records import Fate
+from sampler.web.wording import percent
 from scorers import Outcome
 from scorers.rates import PassRate
 
@@ -31,11 +31,6 @@ def console(*, stderr: bool = False) -> Console:
 def printable(text: str) -> str:
     """One line, with no escape sequence that a terminal would obey."""
     return _CONTROL.sub(" ", text)
-
-
-def percent(share: float) -> str:
-    # One failure in a million must not read as 100%.
-    return f"{math.floor(share * 1000) / 10 if 0.999 < share < 1 else share * 100:.1f}%"
 
 
 def rate_cells(rate: PassRate | None) -> tuple[str, str]:

@@ -1,4 +1,7 @@
-"""Support conversations at a steady rate. After a while, one prompt version goes wrong."""
+"""Support conversations: the last two hours replayed in seconds, then live ones.
+
+Near the end of the replay, one prompt version goes wrong.
+"""
 
 import random
 import time
@@ -12,7 +15,12 @@ from sampler.demo import shop
 
 BAD_VERSION = "v13"
 BREAKS_AFTER_SECONDS = 6
+HISTORY_MINUTES = 120
+_REPLAY_SECONDS = 7.5
+_HISTORY_SIZE = 9000
+_FIRST_BROKEN = _HISTORY_SIZE * BREAKS_AFTER_SECONDS / _REPLAY_SECONDS
 _PER_SECOND = 200
+_MODELS = ["shop-bot-3", "shop-bot-3", "shop-bot-3-mini"]
 _VERSION_SHARES = {"v11": 15, "v12": 50, BAD_VERSION: 35}
 
 # Even a healthy bot slips now and then.
@@ -29,6 +37,7 @@ class Traffic:
         self._random = random.Random(seed)
         self._clock = clock
         self._started_at: float | None = None
+        self._history_ends = 0.0
         self._made = 0
         self._scenes = {
             self._policy_question: 50,
@@ -46,15 +55,30 @@ class Traffic:
         """The native records that have happened since the last call."""
         if self._started_at is None:
             self._started_at = self._clock()
-        first, self._made = self._made, int(self.seconds() * _PER_SECOND)
-        # After the machine has slept, the missed traffic is skipped.
-        numbers = range(max(first, self._made - 5 * _PER_SECOND), self._made)
+            self._history_ends = time.time() + _REPLAY_SECONDS
+        replayed = min(1, self.seconds() / _REPLAY_SECONDS) * _HISTORY_SIZE
+        live = max(0, self.seconds() - _REPLAY_SECONDS) * _PER_SECOND
+        first, self._made = self._made, int(replayed + live)
+        # After the machine has slept, the missed live traffic is skipped.
+        numbers = [
+            *range(first, min(self._made, _HISTORY_SIZE)),
+            *range(max(first, _HISTORY_SIZE, self._made - 5 * _PER_SECOND), self._made),
+        ]
         return [orjson.dumps(self._conversation(number)) for number in numbers]
+
+    def is_replaying(self) -> bool:
+        return self.seconds() < _REPLAY_SECONDS
+
+    def _time_of(self, number: int) -> datetime:
+        if number >= _HISTORY_SIZE:
+            return datetime.now(UTC)
+        age = HISTORY_MINUTES * 60 * (1 - number / _HISTORY_SIZE)
+        return datetime.fromtimestamp(self._history_ends - age, UTC)
 
     def _conversation(self, number: int) -> dict[str, Any]:
         pick, chance = self._random.choice, self._random.random
         [version] = self._random.choices(list(_VERSION_SHARES), list(_VERSION_SHARES.values()))
-        is_broken = version == BAD_VERSION and number >= BREAKS_AFTER_SECONDS * _PER_SECOND
+        is_broken = version == BAD_VERSION and number >= _FIRST_BROKEN
         invents = chance() < (_BROKEN_INVENTS if is_broken else _USUALLY_INVENTS)
         [scene] = self._random.choices(list(self._scenes), list(self._scenes.values()))
         record = scene(pick(shop.PRODUCTS), invents)
@@ -67,8 +91,8 @@ class Traffic:
         record["messages"].insert(0, {"role": "system", "content": shop.SYSTEM_PROMPT})
         return record | {
             "id": f"demo-{number}",
-            "timestamp": datetime.now(UTC),
-            "model": "shop-bot-3",
+            "timestamp": self._time_of(number),
+            "model": pick(_MODELS),
             "finish_reason": "stop",
             "metadata": {"prompt_version": version},
         }

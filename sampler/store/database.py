@@ -97,6 +97,11 @@ class Database:
         except sa.exc.TimeoutError:
             raise StoreUnavailableError(f"the store {self.path} is not answering") from None
 
+    def owns(self, path: Path) -> bool:
+        """Whether it is one of the store's files."""
+        files = (Path(f"{self.path.resolve()}{ending}") for ending in ("", "-wal", "-shm"))
+        return path.exists() and any(file.exists() and file.samefile(path) for file in files)
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -114,7 +119,7 @@ class Database:
 
     def _claim(self, connection: sa.Connection, deployment: str) -> None:
         """Two deployments in one store would share offsets, and each see part of the traffic."""
-        owner = connection.scalar(sa.select(schema.deployment.c.name))
+        owner = owner_of(connection)
         if owner is None:
             connection.execute(sa.insert(schema.deployment), {"name": deployment})
         elif owner != deployment:
@@ -122,6 +127,12 @@ class Database:
                 f"the store {self.path} belongs to the deployment named {owner};"
                 f" give {deployment} its own with --store"
             )
+
+
+def owner_of(connection: sa.Connection) -> str | None:
+    """The name of the deployment that the store belongs to."""
+    name: str | None = connection.scalar(sa.select(schema.deployment.c.name))
+    return name
 
 
 def _set_pragmas(connection: sqlite3.Connection, _: object) -> None:

@@ -1,4 +1,4 @@
-"""Walks through stored conversations in short transactions, which do not hold up the writer's log."""
+"""Walks through stored conversations in short transactions, which keep the write log small."""
 
 from collections.abc import Collection, Iterator
 
@@ -13,7 +13,7 @@ _AT_ONCE = 20  # a conversation may be many megabytes
 
 
 def with_outcome(
-    database: Database, criteria: Collection[str], outcome: str, minutes: range | None
+    database: Database, criteria: Collection[str], outcome: str, minutes: range
 ) -> Iterator[findings.Row]:
     """Those with this outcome for any of the criteria, or for any at all. Oldest first."""
     query = sa.select(verdicts.c.event_ms, verdicts.c.conversation)
@@ -21,7 +21,7 @@ def with_outcome(
 
 
 def with_labels(
-    database: Database, criteria: Collection[str], minutes: range | None
+    database: Database, criteria: Collection[str], minutes: range
 ) -> Iterator[findings.Row]:
     same = (labels.c.conversation == verdicts.c.conversation) & (
         labels.c.criterion == verdicts.c.criterion
@@ -33,13 +33,12 @@ def with_labels(
 
 
 def _walk(
-    database: Database, query: sa.Select[int, str], criteria: Collection[str], minutes: range | None
+    database: Database, query: sa.Select[int, str], criteria: Collection[str], minutes: range
 ) -> Iterator[findings.Row]:
     if criteria:
         query = query.where(verdicts.c.criterion.in_(criteria))
-    if minutes is not None:
-        last_ms = minutes.stop * 60_000 - 1
-        query = query.where(verdicts.c.event_ms.between(minutes.start * 60_000, last_ms))
+    last_ms = minutes.stop * 60_000 - 1
+    query = query.where(verdicts.c.event_ms.between(minutes.start * 60_000, last_ms))
     with database.transaction() as connection:
         keys = [key for _, key in sorted(unpack(connection, packed(query.distinct())))]
     for first in range(0, len(keys), _AT_ONCE):

@@ -1,7 +1,7 @@
 """Reads stored verdicts with their conversations."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import orjson
@@ -31,9 +31,6 @@ class Selection:
     minutes: range
     slices: Collection[str] | None = None  # None for all
     before: Place | None = None
-
-    def after_reading(self, place: Place) -> "Selection":
-        return replace(self, before=place)
 
     def where(self) -> list[sa.ColumnElement[bool]]:
         end = Place(self.minutes.stop * 60_000, "")
@@ -88,7 +85,7 @@ def perhaps_containing(
         )
     )
     if back_to:
-        query = query.where(verdicts.c.event_ms >= back_to.event_ms)
+        query = query.where(sa.tuple_(*_PLACE) >= tuple(back_to))
     return _newest(connection, query, most)
 
 

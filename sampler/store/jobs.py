@@ -86,12 +86,14 @@ class JobQueue:
             return _finish(connection, judged, now)
 
     def size(self) -> QueueSize:
-        now = self._clock()
         with self._database.transaction() as connection:
-            depth, oldest = connection.execute(
-                sa.select(sa.func.count(), sa.func.min(jobs.c.queued_at))
-            ).one()
-        return QueueSize(depth, now - (oldest or now))
+            return size(connection, self._clock())
+
+
+def size(connection: sa.Connection, now: float) -> QueueSize:
+    query = sa.select(sa.func.count(), sa.func.min(jobs.c.queued_at))
+    depth, oldest = connection.execute(query).one()
+    return QueueSize(depth, now - (oldest or now))
 
 
 def _hold(connection: sa.Connection, leased: list[Job], until: float) -> None:

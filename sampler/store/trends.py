@@ -73,9 +73,7 @@ def causes(connection: sa.Connection, minutes: range) -> list[tuple[str, str, in
 
 def fates_since(connection: sa.Connection, minute: int) -> Counter[str]:
     query = sa.select(fates.c.fate, sa.func.sum(fates.c["count"])).where(fates.c.minute >= minute)
-    return Counter(
-        {fate: n for fate, n in unpack(connection, packed(query.group_by(fates.c.fate)))}
-    )
+    return Counter(dict(unpack(connection, packed(query.group_by(fates.c.fate)))))
 
 
 def _cover(minutes: range) -> dict[int, list[int]]:

@@ -40,6 +40,7 @@ class Monitor:
         self.folder, self.port = Path(folder), port or free_port()
         settings = {"name": topics[0], "metrics": {"host": "127.0.0.1"}} | (config or {})
         settings["kafka"] = {"session_timeout_seconds": 6} | settings.get("kafka", {})
+        settings["web"] = {"port": 0} | settings.get("web", {})
         config_file = self.folder / f"config-{self.port}.yaml"
         config_file.write_text(json.dumps(settings))
         self.log_file = self.folder / f"log-{self.port}.jsonl"
@@ -57,6 +58,11 @@ class Monitor:
 
     def get(self, path):
         return get(f"http://127.0.0.1:{self.port}{path}")
+
+    @property
+    def web_url(self):
+        """Without the last slash."""
+        return self.wait(lambda: self.logs("started"), "the start")[0]["drill_down"].rstrip("/")
 
     def wait_until_ready(self):
         self.wait(lambda: self.get("/readyz")[0] == 200, "judgewatch to be ready")

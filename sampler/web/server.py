@@ -1,0 +1,101 @@
+"""Listens for the drill-down's requests, on a thread of its own."""
+
+import ipaddress
+import socket
+import sys
+import threading
+from contextlib import ExitStack, closing
+from typing import TYPE_CHECKING
+
+import uvicorn
+
+from sampler.config import Config
+from sampler.config.web import Web
+from sampler.errors import CannotRunError
+from sampler.store.database import Database
+from sampler.web.app import build_app
+from sampler.web.pulse import PulseTaker
+from sampler.web.reports.reading import Reader
+
+if TYPE_CHECKING:
+    from sampler.service import Service
+
+# A page waits this long for a busy consumer after each query. Python's own 5 ms add up to seconds.
+_SWITCH_SECONDS = 0.0005
+_DRAIN_SECONDS = 2
+
+
+class WebServer:
+    """Takes its port at once, so that a refusal comes before anything else has started."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._resources = ExitStack()
+        self._socket = (
+            self._resources.enter_context(_listen(config.web)) if config.web.enabled else None
+        )
+
+    @property
+    def url(self) -> str | None:
+        """On this machine. None if the pages are off."""
+        if not self._socket:
+            return None
+        host, port, *_ = self._socket.getsockname()
+        if ipaddress.ip_address(host).is_unspecified:
+            host = "::1" if ":" in host else "127.0.0.1"
+        return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+
+    def start(self, service: "Service | None" = None) -> None:
+        """The store must exist. A service's pulse is stored even if the pages are off."""
+        enter = self._resources.enter_context
+        database = enter(closing(Database.for_reading(self._config.store)))
+        writer = enter(closing(Database(database.path, writes=True)))
+        live = None
+        if service:
+            pulse = PulseTaker(self._config, service, writer)
+            pulse.start()
+            self._resources.callback(pulse.close)
+            live = pulse.take
+        if self._socket:
+            self._serve(self._socket, Reader(self._config, database, live), writer)
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def _serve(self, listener: socket.socket, reader: Reader, writer: Database) -> None:
+        settings = uvicorn.Config(
+            build_app(reader, writer),
+            loop="asyncio",
+            http="h11",
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,  # a search's words are in its address
+            proxy_headers=False,  # the peer's address decides who is trusted, so none may forge it
+            server_header=False,
+            timeout_graceful_shutdown=_DRAIN_SECONDS,
+        )
+        server = uvicorn.Server(settings)
+        thread = threading.Thread(target=server.run, args=[[listener]], name="web", daemon=True)
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        thread.start()
+        self._resources.callback(thread.join, _DRAIN_SECONDS + 1)
+        self._resources.callback(setattr, server, "should_exit", True)
+
+
+def _listen(settings: Web) -> socket.socket:
+    try:
+        addresses = socket.getaddrinfo(settings.host, settings.port, type=socket.SOCK_STREAM)
+        family, *_, address = min(addresses)  # IPv4 first
+        is_guarded = settings.token or settings.trusted_proxies
+        if not is_guarded and not ipaddress.ip_address(address[0]).is_loopback:
+            raise CannotRunError(
+                f"the drill-down shows conversations, so on {settings.host} it needs a token"
+                " (JUDGEWATCH_WEB__TOKEN) or web.trusted_proxies"
+            )
+        return socket.create_server(address, family=family)
+    except (OSError, UnicodeError) as error:
+        raise CannotRunError(
+            f"cannot serve the drill-down on {settings.host}:{settings.port}:"
+            f" {getattr(error, 'strerror', 'that is no host name')}; set --web-port or --web-host"
+        ) from None

@@ -1,0 +1,90 @@
+"""How states and figures are put in words, on pages and in the terminal."""
+
+import math
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+import orjson
+
+from sampler.web import times
+from sampler.web.analysis.state import State
+
+STATES = {
+    State.COLLAPSED: "Collapsed",
+    State.DROPPED: "Dropped",
+    State.UNVERIFIED: "Unverified",
+    State.AT_RISK: "At risk",
+    State.RECOVERED: "Recovered",
+    State.TOO_FEW: "Too little data",
+    State.NO_DATA: "No data",
+    State.HEALTHY: "Healthy",
+    State.NOT_APPLICABLE: "Not applicable",
+}
+OUTCOMES = {
+    "fail": "Failed",
+    "pass": "Passed",
+    "not_evaluated": "Not evaluated",
+    "not_applicable": "Not applicable",
+}
+_SUMMARIES = {
+    State.COLLAPSED: "{rate} passed {where} over {window}, which is below the objective.",
+    State.DROPPED: "{rate} passed {where} over {window}: over twice the usual failures.",
+    State.UNVERIFIED: "{not_evaluated:,} of {attempted:,} got no verdict {where} over {window}.",
+    State.AT_RISK: "{rate} passed {where} over {window}: under the objective, but too early to page.",
+    State.RECOVERED: "It fell {where} within the last {window}, and no longer fails so often.",
+    State.TOO_FEW: "{evaluated:,} evaluated in {window}: too few to tell.",
+    State.NO_DATA: "Nothing was evaluated in {window}.",
+    State.HEALTHY: "No evidence of a drop {where}, or in any slice of it.",
+    State.NOT_APPLICABLE: "It applied to none of {not_applicable:,} replies in {window}.",
+}
+_POSITIONS = re.compile(r" \(characters \d+-\d+\)")
+
+
+def summary(state: Mapping[str, Any]) -> str:
+    counts, rate = state["counts"], state["pass_rate"]
+    evaluated = counts["pass"] + counts["fail"]
+    return _SUMMARIES[state["name"]].format(
+        rate=percent(rate["value"]) if rate else "None",
+        where=f"in {slice_name(state['slice'])}" if state["slice"] else "in all traffic",
+        window=times.in_words(state["window_minutes"] * 60),
+        evaluated=evaluated,
+        attempted=evaluated + counts["not_evaluated"],
+        **counts,
+    )
+
+
+def slice_name(labels: Mapping[str, str]) -> str:
+    return ", ".join(f"{label} {value_name(value)}" for label, value in labels.items())
+
+
+def value_name(value: str) -> str:
+    return value or "(missing)"
+
+
+def percent(rate: float) -> str:
+    # One failure in a million must not read as 100%.
+    return f"{math.floor(rate * 1000) / 10 if 0.999 < rate < 1 else rate * 100:.1f}%"
+
+
+def share(part: float) -> str:
+    return "<1%" if 0 < part < 0.005 else ">99%" if 0.995 <= part < 1 else f"{part:.0%}"
+
+
+def objective(rate: float | None) -> str:
+    return f"{rate * 100:g}%" if rate else "-"
+
+
+def moment(iso: str, *, seconds: bool = False) -> str:
+    time = datetime.fromisoformat(iso)
+    return f"{time.day} {time:%b %H:%M}" + (f":{time:%S}" if seconds else "")
+
+
+def plain_reason(reason: str) -> str:
+    """A page highlights the characters, so it need not count them."""
+    return _POSITIONS.sub("", reason)
+
+
+def indented(value: object) -> str:
+    return orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
