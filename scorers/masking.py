@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import orjson
@@ -14,6 +15,7 @@ from scorers.conversation import Conversation
 from scorers.verdict import Span, Verdict
 
 _SMALLEST_SENSITIVE_INTEGER = 10**8
+_SHORTEST_PIECE = 4
 
 
 class Masker:
@@ -23,13 +25,13 @@ class Masker:
     def __init__(self) -> None:
         self._placeholders: dict[str, str] = {}
         self._issued: Counter[str] = Counter()
+        self._reply = ""
         self._found_in_reply: list[sensitive.Found] = []
 
     def conversation(self, conversation: Conversation) -> dict[str, Any]:
         """The native record, with every field masked."""
         # The reply goes first, so that a number is named for what it is there.
-        self._found_in_reply = sensitive.find(conversation.reply.text)
-        reply = self._replace(conversation.reply.text, self._found_in_reply)
+        reply = self.reply(conversation.reply.text)
         record = conversation.to_record()
         kept: dict[str, Any] = {
             key: self.name(record.pop(key)) for key in ("id", "model") if key in record
@@ -43,11 +45,21 @@ class Masker:
             masked["messages"][-1][reply_field] = reply
         return masked
 
+    def reply(self, text: str) -> str:
+        self._reply, self._found_in_reply = text, sensitive.find(text)
+        return self._replace(text, self._found_in_reply)
+
     def verdict(self, verdict: Verdict) -> Verdict:
-        """Spans are moved to fit the reply that `conversation` returned."""
+        """Spans are moved to fit the reply that `conversation` or `reply` returned."""
+        reason = verdict.reason
+        # A check may quote only a piece of a value, such as "$4539", which no pattern would know.
+        for (start, end), item in product(verdict.spans, self._found_in_reply):
+            piece = self._reply[max(start, item.start) : min(end, item.end)]
+            if _SHORTEST_PIECE <= len(piece) < item.end - item.start:
+                reason = reason.replace(piece, self._placeholder(item))
         return replace(
             verdict,
-            reason=self.text(verdict.reason),
+            reason=self.text(reason),
             evidence=tuple(map(self.text, verdict.evidence)),
             spans=tuple(map(self._moved, verdict.spans)),
         )
@@ -166,7 +178,7 @@ def _map_text(value: Any, mask: Callable[[str], str], *, keys: bool = True) -> A
         }
     if isinstance(value, list):
         return [_map_text(item, mask, keys=keys) for item in value]
-    if isinstance(value, int | float) and value >= _SMALLEST_SENSITIVE_INTEGER and value % 1 == 0:
+    if isinstance(value, int | float) and abs(value) >= _SMALLEST_SENSITIVE_INTEGER and value % 1 == 0:
         digits = str(int(value))
         return value if (masked := mask(digits)) == digits else masked
     return value

@@ -111,6 +111,10 @@ def _write(out: BinaryIO, checked: Checked, verdicts: Verdicts) -> None:
         }
         if verdict.version:  # a judge's verdict, which is masked already
             row |= {name: getattr(verdict, name) for name in _JUDGE_FIELDS}
+        elif verdict.spans:
+            masker = Masker()
+            masker.reply(checked.conversation.reply.text)
+            row["reason"] = masker.verdict(verdict).reason
         else:
             row["reason"] = _masked(verdict.reason)
         out.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))

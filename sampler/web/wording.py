@@ -32,7 +32,7 @@ _SUMMARIES = {
     State.COLLAPSED: "{rate} passed {where} over {window}, which is below the objective.",
     State.DROPPED: "{rate} passed {where} over {window}: over twice the usual failures.",
     State.UNVERIFIED: "{not_evaluated:,} of {attempted:,} got no verdict {where} over {window}.",
-    State.AT_RISK: "{rate} passed {where} over {window}: under the objective, but too early to page.",
+    State.AT_RISK: "{rate} passed {where} over {window}: low, but too early to page.",
     State.RECOVERED: "It fell {where} within the last {window}, and no longer fails so often.",
     State.TOO_FEW: "{evaluated:,} evaluated in {window}: too few to tell.",
     State.NO_DATA: "Nothing was evaluated in {window}.",
