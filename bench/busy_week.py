@@ -66,7 +66,7 @@ class _Hour:
         chance, key = self._chance, uuid.UUID(int=self._chance.getrandbits(128)).hex
         event_time = 60 * chance.uniform(self._minutes.start, self._minutes.stop)
         slice_ = chance.choice(list(self._slices))
-        record = orjson.loads(orjson.dumps(rag_record(chance, key[:8], 0)))
+        record = orjson.loads(orjson.dumps(rag_record(chance, chance.randrange(10**6), 0)))
         words = record["messages"][-1]["content"].split()
         verdicts = {}
         for criterion in self._criteria:

@@ -128,7 +128,7 @@ def main():
             f" {store.stat().st_size / 1e9:.1f} GB, seed {options.seed}"
         )
         with (
-            closing(Broker(Path(folder, "kafka"), log=subprocess.DEVNULL)) as broker,
+            closing(Broker(folder, log=subprocess.DEVNULL)) as broker,
             closing(ScriptedJudge()) as judge,
         ):
             idle, busy, consumption = measure(folder, broker, judge, end, options)

@@ -178,7 +178,11 @@ def _map_text(value: Any, mask: Callable[[str], str], *, keys: bool = True) -> A
         }
     if isinstance(value, list):
         return [_map_text(item, mask, keys=keys) for item in value]
-    if isinstance(value, int | float) and abs(value) >= _SMALLEST_SENSITIVE_INTEGER and value % 1 == 0:
+    if (
+        isinstance(value, int | float)
+        and abs(value) >= _SMALLEST_SENSITIVE_INTEGER
+        and value % 1 == 0
+    ):
         digits = str(int(value))
         return value if (masked := mask(digits)) == digits else masked
     return value

@@ -17,7 +17,9 @@ FIRST_SUM = {outcome: SUMS.index(f"{outcome}_count") for outcome in Outcome}
 
 _LEVELS = sa.union_all(
     *(
-        sa.select(by_slice.label("by_slice"), sa.literal_column(str(span), sa.Integer).label("span"))
+        sa.select(
+            by_slice.label("by_slice"), sa.literal_column(str(span), sa.Integer).label("span")
+        )
         for by_slice in (sa.true(), sa.false())
         for span in SPANS
     )

@@ -53,11 +53,11 @@ class Access:
         peer = _address(request.client.host if request.client else "")
         is_proxy = peer and any(peer in network for network in self._settings.trusted_proxies)
         if is_proxy and (name := request.headers.get(self._settings.user_header)):
-            return name
+            return name.encode("latin-1").decode(errors="replace")  # proxies send UTF-8
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and self.accepts(token):
             return ""
-        return self._user_of_session(request.cookies.get(self.cookie, ""))
+        return self.user_of_session(request.cookies.get(self.cookie, ""))
 
     def accepts(self, token: str) -> bool:
         # Hashed first, so that not even the length shows in the time taken.
@@ -72,7 +72,7 @@ class Access:
         encoded = urlsafe_b64encode(claim.encode()).decode().rstrip("=")
         return f"{encoded}.{self._signature(encoded)}"
 
-    def _user_of_session(self, session: str) -> str | None:
+    def user_of_session(self, session: str) -> str | None:
         encoded, _, signature = session.partition(".")
         is_signed = hmac.compare_digest(signature.encode(), self._signature(encoded).encode())
         if not self.takes_a_token or not is_signed:

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import time
 from collections.abc import Collection, Iterator
 from typing import Literal
 
@@ -16,7 +15,7 @@ from sampler.web.errors import RequestError
 from sampler.web.query import Query
 from sampler.web.reports.conversation import describe
 from sampler.web.reports.reading import Reader, Report
-from scorers import Conversation
+from scorers import Conversation, Outcome
 from scorers.conversation import as_text
 
 Kind = Literal["findings", "labels"]
@@ -30,7 +29,7 @@ _COLUMNS = {
 _TEXTS = ["question", "reply", "context"]
 _LONGEST_CELL = 32_000  # Excel spills a longer one into the next row
 # A cell also begins after a semicolon or tab, to a spreadsheet that splits on those.
-_FORMULA = re.compile(r"^(?=\s*[=+\-@＝＋－＠]|[\t\r])|(?<=[;\t\r\n])(?=[ \"]*(?:=|[+\-@]\S))")
+_FORMULA = re.compile(r"^(?=\s*[=+\-@＝＋－＠]|[\t\r])|(?<=[;\t\r\n])(?=[ \"]*(?:=|[+\-@](?!\s)))")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -45,6 +44,8 @@ def export(
     """Raises RequestError at once, and then gives the file in pieces. No time means all time."""
     if origin and kind == "findings":
         raise RequestError("Only labels have an origin.")
+    if query.outcome != Outcome.FAIL and kind == "labels":
+        raise RequestError("Only findings are chosen by outcome.")
     if query.text or query.like or query.before:
         raise RequestError("An export is chosen by criterion, time, slice and outcome only.")
     with reader.reading() as reading:
@@ -52,7 +53,9 @@ def export(
             reading.require(name)
         if query.slices.keys() - set(reading.slice_labels):
             raise RequestError(f"The slice labels are: {', '.join(reading.slice_labels)}.")
-        minutes = query.minutes(reading.newest, usual_length=int(time.time() // 60) + 1)
+        # A label can outlive the tallies that say which minute is the newest.
+        stop = reading.newest if query.last else int(reading.now // 60) + 1
+        minutes = query.minutes(stop, usual_length=stop)
     if kind == "findings":
         rows = exports.with_outcome(reader.database, criteria, query.outcome, minutes)
     else:

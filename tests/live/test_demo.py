@@ -4,13 +4,16 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from tests.conftest import require
-from tests.services.monitor import environment
+from tests.services.monitor import JUDGEWATCH, environment
 from tests.services.scripted_judge import verdict
+from tests.services.waiting import wait_until
+from tests.web.site import Site
 
 ROOT = Path(__file__).parents[2]
 
@@ -25,6 +28,30 @@ def assert_only_invented_figures_collapsed(output):
     assert states.pop("invented_figures") == "COLLAPSED"
     assert len(states) == 10
     assert set(states.values()) == {"healthy"}
+
+
+@contextmanager
+def pages_of_a_demo(command, folder):
+    with subprocess.Popen(
+        [command, "demo"], cwd=folder, env=environment(), text=True, stdout=subprocess.PIPE
+    ) as demo:
+        try:
+            yield Site(demo.stdout.readline().split()[1])
+        finally:
+            demo.terminate()
+            demo.communicate()
+
+
+def test_the_address_that_it_prints_shows_the_whole_story(tmp_path):
+    with pages_of_a_demo(JUDGEWATCH, tmp_path) as site:
+        wait_until(lambda: site.api("/health")["fates"]["scored"]["last_day"] > 9000, "the history")
+        worst, *others = site.api("/overview")["criteria"]
+        report = site.api(f"/criteria/{worst['name']}")
+    assert (worst["name"], worst["state"]["name"]) == ("invented_figures", "collapsed")
+    assert {each["state"]["name"] for each in others} == {"healthy"}
+    assert report["explanation"][0]["value"] == "v13"
+    assert 20 <= sum(point["from"] >= report["drop"]["from"] for point in report["series"]) <= 30
+    assert report["conversations"]
 
 
 def test_one_criterion_collapses_and_the_rest_stay_healthy(cli, tmp_path):
@@ -90,3 +117,5 @@ def test_it_runs_when_installed_outside_the_checkout(tmp_path, source):
     shutil.rmtree(copy)
 
     assert "healthy" in run("venv/bin/judgewatch", "demo", "--duration", "3")
+    with pages_of_a_demo(tmp_path / "venv/bin/judgewatch", tmp_path) as site:
+        assert [site.request(path).status for path in ("/", "/static/style.css")] == [200, 200]

@@ -5,18 +5,22 @@ import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sampler.config.schema import Retention
+from sampler.counts import Counts, TallyKey
 from sampler.errors import CannotRunError
 from sampler.judging.panel import Judgement
 from sampler.records import Advance, Checkpoint
-from sampler.store import schema
+from sampler.store import schema, skipped, trends
 from sampler.store.database import Database, StoreUnavailableError
 from sampler.store.jobs import LEASE_SECONDS, JobQueue
 from sampler.store.offsets import OffsetConflictError, Offsets
-from sampler.store.results import save_batch
+from sampler.store.results import add_counts, save_batch
 from sampler.store.retention import prune
 from sampler.store.totals import read_totals
+from scorers import Outcome
 from scorers.verdict import PASS
 from tests import records
 from tests.service.clock import Clock
@@ -114,9 +118,50 @@ def test_retention_goes_by_arrival_and_keeps_tallies_longer(database):
         prune(database, Retention(), NOW + days * DAY)
         sizes.append((rows(database, schema.conversations), read_totals(database).fates.total()))
     assert sizes == [(2, 2), (1, 2), (1, 0)]
-    assert rows(database, schema.tallies) == 0
+    assert rows(database, schema.tallies) == rows(database, schema.rollups) == 0
     with database.transaction() as connection:
         assert "fail" not in connection.scalars(sa.select(schema.verdicts.c.outcome)).all()
+
+
+def test_any_range_of_the_rollups_sums_to_what_was_counted(database):
+    verdict = st.tuples(
+        st.integers(0, 300), st.sampled_from("xy"), st.sampled_from("ab"), st.sampled_from(Outcome)
+    )
+
+    @given(
+        st.lists(st.tuples(verdict, st.integers(1, 9))), st.integers(0, 300), st.integers(0, 300)
+    )
+    def check(weighted, start, stop):
+        expected, of_x = Counts(), [0] * 6
+        with database.transaction() as connection:
+            connection.execute(sa.delete(schema.rollups))
+            for key, weight in weighted:
+                batch = Counts()
+                batch.tallies[key := TallyKey(*key)].add(2, weight)
+                add_counts(connection, batch, NOW)
+                if key.criterion == "a" and start <= key.minute < stop:
+                    expected.merge(batch, by_slice=True)
+                if key[1:4] == ("x", "a", "fail"):
+                    of_x[key.minute // 60] += 2 * weight
+            by_slice = trends.by_slice(connection, ["a"], range(start, stop))["a"]
+            hours = trends.over_time(connection, ["a"], range(0, 360, 60), ["x"])["a"]
+        assert by_slice == {k.slice: expected.by_criterion(k.slice)["a"] for k in expected.tallies}
+        assert [hour[Outcome.FAIL].weight for hour in hours] == of_x
+
+    check()
+
+
+def test_a_flood_of_unreadable_records_keeps_a_few_of_each_fate(database):
+    for values in ([None], [b"?"] * 500, [b"?"] * 3):
+        save_batch(database, process(values), [], NOW)
+    with database.transaction() as connection:
+        kept = [(row["fate"], row["offset"]) for row in skipped.latest(connection)]
+    assert len(kept) == skipped.KEPT_PER_FATE + 1
+    assert (kept[0], kept[3], kept[-1]) == (
+        ("undecodable", 2),
+        ("undecodable", 499),
+        ("tombstone", 0),
+    )
 
 
 def test_a_store_of_another_deployment_or_a_newer_release_is_refused(database):

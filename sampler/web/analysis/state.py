@@ -1,5 +1,6 @@
 """A criterion's state, from the evidence that the alerts page on."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from itertools import accumulate, pairwise
@@ -19,7 +20,7 @@ _SMALLEST_BASELINE = 100  # verdicts
 _DROP_MULTIPLE = 2
 # Without a verdict in so long, older ones say nothing of the present.
 _RECENT_MINUTES = 45
-_GONE_MINUTES = 15
+_LATEST_MINUTES = 15
 _WIDEST_TELLING_INTERVAL = 0.1
 
 
@@ -155,7 +156,7 @@ def _has_recovered(series: _Series, first_firing: int, allowed: float, overall: 
         minutes, window = WINDOW_MINUTES[index], series.windows[index]
         if not count(window):  # as after a rollback
             if (
-                minutes >= _GONE_MINUTES
+                minutes >= _LATEST_MINUTES
                 and count(overall.windows[index])
                 and _was_due(series, index)
             ):
@@ -163,7 +164,7 @@ def _has_recovered(series: _Series, first_firing: int, allowed: float, overall: 
         elif not allowed:
             if minutes >= _RECENT_MINUTES:
                 return True
-        elif index == first_firing - 1 or minutes >= _GONE_MINUTES:
+        elif index == first_firing - 1 or minutes >= _LATEST_MINUTES:
             rate = tallies.quick_pass_rate(window)
             if rate and 1 - rate.value <= allowed and 1 - rate.lower < broken:
                 return True
@@ -179,15 +180,8 @@ def _was_due(series: _Series, index: int) -> bool:
 
 
 def _without_trouble(series: _Series, objective: float | None) -> Assessment:
-    minutes, whole = WINDOW_MINUTES[-1], series.windows[-1]
-    recent_minutes, recent = next(
-        (
-            each
-            for each in zip(WINDOW_MINUTES, series.windows, strict=True)
-            if each[0] >= _RECENT_MINUTES
-        ),
-        (minutes, whole),
-    )
+    minutes, whole, target = WINDOW_MINUTES[-1], series.windows[-1], objective or 0
+    recent_minutes, recent = _window(series, _RECENT_MINUTES)
     rate = tallies.quick_pass_rate(whole)
     if rate is None or not count(recent):
         if recent[NOT_EVALUATED].count:
@@ -196,7 +190,10 @@ def _without_trouble(series: _Series, objective: float | None) -> Assessment:
             return Assessment(State.NOT_APPLICABLE, minutes, whole)
         return Assessment(State.NO_DATA, recent_minutes, recent)
     recent_rate = tallies.quick_pass_rate(recent) or rate
-    if objective and recent_rate.upper < objective:
+    _, latest = _window(series, _LATEST_MINUTES)
+    # The longer windows may still hold an incident that is over.
+    is_low = not count(latest) or 1 - failure_rate(latest) < target
+    if is_low and recent_rate.upper < target:
         return Assessment(State.AT_RISK, recent_minutes, recent)
     if objective and objective < 1:
         is_telling = 1 - rate.lower <= _DROP_MULTIPLE * (1 - objective)
@@ -204,9 +201,14 @@ def _without_trouble(series: _Series, objective: float | None) -> Assessment:
         is_telling = rate.upper - rate.lower <= _WIDEST_TELLING_INTERVAL
     if not is_telling:
         return Assessment(State.TOO_FEW, minutes, whole)
-    if objective and rate.value < objective and recent_rate.value < objective:
+    if rate.value < target and recent_rate.value < target and is_low:
         return Assessment(State.AT_RISK, recent_minutes, recent)
     # What little was evaluated may look well while most was not.
     if recent[NOT_EVALUATED].weight > tallies.weight(recent):
         return Assessment(State.UNVERIFIED, recent_minutes, recent)
     return Assessment(State.HEALTHY, minutes, whole)
+
+
+def _window(series: _Series, at_least_minutes: int) -> tuple[int, Tally]:
+    index = min(bisect_left(WINDOW_MINUTES, at_least_minutes), len(WINDOW_MINUTES) - 1)
+    return WINDOW_MINUTES[index], series.windows[index]
