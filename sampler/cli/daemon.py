@@ -1,5 +1,6 @@
 """What the commands that run until they are stopped have in common."""
 
+import gc
 import signal
 import threading
 from collections.abc import Callable
@@ -13,6 +14,12 @@ def stop_on_signals() -> threading.Event:
     for signal_number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(signal_number, lambda *_: stop.set())
     return stop
+
+
+def collect_garbage_seldom() -> None:
+    """A batch or a page makes many short-lived objects and few cycles to find."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 def until_stopped(work: Callable[[threading.Event], None]) -> int:

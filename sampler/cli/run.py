@@ -1,13 +1,12 @@
 """`judgewatch run`"""
 
-import gc
 import threading
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
-from sampler.cli.daemon import until_stopped
+from sampler.cli.daemon import collect_garbage_seldom, until_stopped
 from sampler.errors import CannotRunError
 from sampler.logs import log
 
@@ -41,7 +40,5 @@ def _run(config_file: Path | None, options: Mapping[str, object], stop: threadin
             metrics_port=service.metrics_port,
             drill_down=web.url,
         )
-        # A batch makes many short-lived objects and no cycles, so collections find nothing.
-        gc.freeze()
-        gc.set_threshold(100_000)
+        collect_garbage_seldom()
         service.run(stop)

@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from sampler.cli.daemon import until_stopped
+from sampler.cli.daemon import collect_garbage_seldom, until_stopped
 from sampler.logs import log
 
 
@@ -22,4 +22,5 @@ def _serve(config_file: Path | None, options: Mapping[str, object], stop: thread
     with closing(WebServer(configuration.load(config_file, options))) as web:
         web.start()
         log.info("started", drill_down=web.url)
+        collect_garbage_seldom()
         stop.wait()

@@ -10,7 +10,7 @@ from sampler.store.schema import rollups, tallies
 from sampler.store.statements import adding_up, execute_many
 from scorers import Outcome
 
-SPANS = (1, 10, 60)  # in minutes; each divides the next
+SPANS = (1, 10, 60, 360)  # in minutes; each divides the next
 SUMS = [f"{o}_{name}" for o in Outcome for name in ("count", "weight", "weight_squared")]
 FIRST_SUM = {outcome: SUMS.index(f"{outcome}_count") for outcome in Outcome}
 

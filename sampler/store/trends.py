@@ -24,9 +24,9 @@ def extent(connection: sa.Connection) -> range:
 
 
 def criteria_in(connection: sa.Connection, minutes: range) -> list[str]:
-    """Those with verdicts in the hours that the range touches."""
-    hours = rollups.c.minute.between(minutes.start - SPANS[-1] + 1, minutes.stop - 1)
-    query = sa.select(rollups.c.criterion).where(_at_level(False, SPANS[-1]), hours).distinct()
+    """Those with verdicts in the range, or in the longest spans that it touches."""
+    near = rollups.c.minute.between(minutes.start - SPANS[-1] + 1, minutes.stop - 1)
+    query = sa.select(rollups.c.criterion).where(_at_level(False, SPANS[-1]), near).distinct()
     return sorted(name for [name] in unpack(connection, packed(query)))
 
 

@@ -48,6 +48,7 @@ def build_app(reader: Reader, writer: Database) -> Starlette:
         middleware=[Middleware(Guard, access)],
         exception_handlers={HTTPException: _not_routed},
     )
+    layout.templates()
     app.router.redirect_slashes = False  # its redirect would lose the prefix and the scheme
     app.state.reader, app.state.writer = reader, writer
     app.state.access, app.state.deployment = access, deployment

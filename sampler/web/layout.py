@@ -81,4 +81,6 @@ def templates() -> jinja2.Environment:
         "labelling": labelling,
         "no_query": Query(),
     }
+    for name in environment.list_templates():
+        environment.get_template(name)  # compiled now, and not while someone who was paged waits
     return environment

@@ -125,14 +125,14 @@ def test_retention_goes_by_arrival_and_keeps_tallies_longer(database):
 
 def test_any_range_of_the_rollups_sums_to_what_was_counted(database):
     verdict = st.tuples(
-        st.integers(0, 300), st.sampled_from("xy"), st.sampled_from("ab"), st.sampled_from(Outcome)
+        st.integers(0, 719), st.sampled_from("xy"), st.sampled_from("ab"), st.sampled_from(Outcome)
     )
 
     @given(
-        st.lists(st.tuples(verdict, st.integers(1, 9))), st.integers(0, 300), st.integers(0, 300)
+        st.lists(st.tuples(verdict, st.integers(1, 9))), st.integers(0, 720), st.integers(0, 720)
     )
     def check(weighted, start, stop):
-        expected, of_x = Counts(), [0] * 6
+        expected, of_x = Counts(), [0] * 12
         with database.transaction() as connection:
             connection.execute(sa.delete(schema.rollups))
             for key, weight in weighted:
@@ -144,7 +144,7 @@ def test_any_range_of_the_rollups_sums_to_what_was_counted(database):
                 if key[1:4] == ("x", "a", "fail"):
                     of_x[key.minute // 60] += 2 * weight
             by_slice = trends.by_slice(connection, ["a"], range(start, stop))["a"]
-            hours = trends.over_time(connection, ["a"], range(0, 360, 60), ["x"])["a"]
+            hours = trends.over_time(connection, ["a"], range(0, 720, 60), ["x"])["a"]
         assert by_slice == {k.slice: expected.by_criterion(k.slice)["a"] for k in expected.tallies}
         assert [hour[Outcome.FAIL].weight for hour in hours] == of_x
 

@@ -12,7 +12,7 @@ from sampler.web.analysis import reasons
 from sampler.web.analysis.drop import find_drop, with_borrowed_past
 from sampler.web.analysis.explanation import explain
 from sampler.web.analysis.state import assess, rings
-from sampler.web.analysis.tallies import points, quick_pass_rate, summed
+from sampler.web.analysis.tallies import pass_rate, points, quick_pass_rate, summed
 from scorers.rates import Tally
 
 
@@ -46,6 +46,7 @@ def test_the_quick_interval_is_within_a_hundredth_of_the_exact(passes, failures,
     both = summed([tally(passes, weight=first), tally(failures=failures, weight=second)])
     exact = both.pass_rate()
     assert quick_pass_rate(both) == (exact and pytest.approx(exact, abs=0.01))
+    assert pass_rate(both) == (exact and pytest.approx(exact, abs=0.0001))
 
 
 @given(st.lists(st.integers(0, 40), min_size=1, max_size=200), st.integers(1, 200))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import islice
 
 _PARTICULARS = re.compile(
     r"\(characters \d+-\d+\)|; and \d+ more|https?://\S+|\"[^\"]{0,200}\"|“[^”]{0,200}”|\S*\d\S*"
@@ -15,6 +16,7 @@ _COMMON = frozenset(
 _STEM_LETTERS = 6
 _LONGEST_READ = 400
 _SMALLEST_OVERLAP = 0.4
+_MOST_COMPARED = 60  # a common reason will have turned up before so many others
 
 
 @lru_cache(maxsize=2048)
@@ -36,7 +38,8 @@ def group(reasons: Sequence[str], weights: Sequence[float], most: int) -> list[l
     for index, reason in enumerate(reasons):
         own = gist(reason)
         if own not in leaders:
-            leaders[own] = next((leader for leader in groups if are_alike(own, leader)), own)
+            earliest = islice(groups, _MOST_COMPARED)
+            leaders[own] = next((leader for leader in earliest if are_alike(own, leader)), own)
         groups.setdefault(leaders[own], []).append(index)
 
     def heaviness(members: Iterable[int]) -> float:

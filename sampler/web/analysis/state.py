@@ -9,6 +9,7 @@ from typing import NamedTuple
 import orjson
 
 from sampler.alerts.evidence import PAGE_ABOVE, WINDOW_MINUTES
+from sampler.store.rollups import SPANS
 from sampler.web.analysis import tallies
 from sampler.web.analysis.slices import has_labels
 from sampler.web.analysis.tallies import FAIL, NOT_EVALUATED, count, failure_rate, summed
@@ -61,8 +62,10 @@ class _Series(NamedTuple):
 
 def rings(end: int) -> list[range]:
     """The ranges of minutes that `assess` needs, newest first. The last is for baselines only."""
-    edges = (0, *WINDOW_MINUTES, WINDOW_MINUTES[-1] + _BASELINE_MINUTES)
-    return [range(end - far, end - near) for near, far in pairwise(edges)]
+    edges = [end - minutes for minutes in (0, *WINDOW_MINUTES)]
+    # The baseline's length matters little, and whole spans are far fewer rows to read.
+    edges.append((edges[-1] - _BASELINE_MINUTES) // SPANS[-1] * SPANS[-1])
+    return [range(start, stop) for stop, start in pairwise(edges)]
 
 
 def assess(
@@ -76,19 +79,31 @@ def assess(
     if within:
         by_ring = [{s: t for s, t in ring.items() if has_labels(s, within)} for ring in by_ring]
         subject = _series(orjson.dumps(within).decode(), [summed(r.values()) for r in by_ring])
-    troubled = {
-        slice_
-        for ring in by_ring[:-1]
-        for slice_, tally in ring.items()
-        if tally.get(FAIL) or tally.get(NOT_EVALUATED)
-    }
+    strictest = [
+        min(1 - (objective or 0), _DROP_MULTIPLE * _baseline(before)) for before in overall.before
+    ]
     nothing = Tally()
-    slices = [_series(s, [ring.get(s, nothing) for ring in by_ring]) for s in sorted(troubled)]
+    by_slice = {
+        s: [ring.get(s, nothing) for ring in by_ring] for s in sorted(set[str]().union(*by_ring))
+    }
+    slices = [_series(s, own) for s, own in by_slice.items() if _is_over(own, strictest)]
     found = [
         each for series in [subject, *slices] for each in _troubles(series, overall, objective)
     ]
     quiet = _without_trouble(subject, objective)._replace(slice=subject.slice)
     return min([*found, quiet], key=lambda each: (each.state.rank, -each.evidence))
+
+
+def _is_over(rings: Sequence[Tally], limits: Sequence[float]) -> bool:
+    """In any window, at worst. It spares most slices the full reckoning."""
+    bad = attempted = 0.0
+    for ring, limit in zip(rings, limits, strict=False):
+        for outcome, sums in ring.items():
+            bad += sums.weight * (outcome in (FAIL, NOT_EVALUATED))
+            attempted += sums.weight * (outcome is not Outcome.NOT_APPLICABLE)
+        if bad > limit * attempted:
+            return True
+    return False
 
 
 def _series(slice_: str | None, rings: Sequence[Tally]) -> _Series:

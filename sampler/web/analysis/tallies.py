@@ -11,6 +11,7 @@ PASS, FAIL, NOT_EVALUATED = Outcome.PASS, Outcome.FAIL, Outcome.NOT_EVALUATED
 _Z = 1.959964  # of a 95% interval
 _VERDICTS_A_POINT = 20
 _FEWEST_POINTS = 15
+_LARGE = 100
 
 
 def summed(tallies: Iterable[Tally]) -> Tally:
@@ -75,6 +76,13 @@ def points(series: Sequence[Tally], most: int) -> list[slice]:
     for_verdicts = min(math.ceil(_VERDICTS_A_POINT / usual), len(series) // _FEWEST_POINTS)
     length = max(for_verdicts, math.ceil(len(series) / most))
     return [slice(max(0, stop - length), stop) for stop in range(len(series), 0, -length)][::-1]
+
+
+def pass_rate(tally: Tally) -> PassRate | None:
+    """`Tally.pass_rate` is slowest on large counts, where the closed form gives the same digits."""
+    rate = failure_rate(tally)
+    is_large = min(rate, 1 - rate) * effective_size(tally) >= _LARGE
+    return quick_pass_rate(tally) if is_large else tally.pass_rate()
 
 
 def quick_pass_rate(tally: Tally) -> PassRate | None:

@@ -128,7 +128,7 @@ class Reader:
 
 
 def figures(tally: Tally) -> Report:
-    rate = tally.pass_rate()
+    rate = tallies.pass_rate(tally)
     return {
         "pass_rate": rate and rate._asdict(),
         "coverage": tally.coverage(),
