@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections import defaultdict
 from contextlib import closing
-from itertools import cycle
+from itertools import cycle, pairwise
 from pathlib import Path
 
 from bench import busy_week
@@ -58,19 +58,19 @@ def milliseconds(url):
     return 1000 * (time.perf_counter() - started)
 
 
-def consume(monitor, count, between_scrapes):
-    """Records a second, and the longest that the count stood still, in seconds."""
+def consume(monitor, count, for_a_second):
+    """Records a second: over all, and between the two scrapes that were the slowest."""
     first = monitor.metric("records_total")
     monitor.wait(lambda: monitor.metric("records_total") > first, "consumption to begin")
-    first = seen = monitor.metric("records_total")
-    started = moved_at = time.monotonic()
-    longest = 0
-    while seen < first + count:
-        between_scrapes()
-        if (now := monitor.metric("records_total")) > seen:
-            seen, moved_at = now, time.monotonic()
-        longest = max(longest, time.monotonic() - moved_at)
-    return (seen - first) / (moved_at - started), longest
+    scrapes = [(monitor.metric("records_total"), time.monotonic())]
+    while scrapes[-1][0] < scrapes[0][0] + count:
+        for_a_second()
+        scrapes.append((monitor.metric("records_total"), time.monotonic()))
+
+    def rate(earlier, later):
+        return (later[0] - earlier[0]) / (later[1] - earlier[1])
+
+    return rate(scrapes[0], scrapes[-1]), min(rate(*pair) for pair in pairwise(scrapes))
 
 
 def measure(folder, broker, judge, end, options):
@@ -78,22 +78,22 @@ def measure(folder, broker, judge, end, options):
     monitor = Monitor(folder, broker, [topic], *judge.options, config=SETTINGS)
     try:
         base = monitor.wait_until_ready().web_url
-        urls = {name: base + path for name, path in pages(base, end).items()}
-        idle = {n: [milliseconds(url) for _ in range(options.loads)] for n, url in urls.items()}
+        paths = pages(base, end)
+        idle = {n: [milliseconds(base + p) for _ in range(options.loads)] for n, p in paths.items()}
     finally:
         monitor.stop()
     broker.produce(topic, rag_values(int(2.5 * options.records), options.seed, 0.01))
     monitor = Monitor(folder, broker, [topic], *judge.options, config=SETTINGS)
-    busy, turns = defaultdict(list), cycle(urls.items())
+    busy, turns = defaultdict(list), cycle(paths.items())
 
     def browse():
         until = time.monotonic() + 1
         while time.monotonic() < until:
-            name, url = next(turns)
-            busy[name].append(milliseconds(url.replace(base, again)))
+            name, path = next(turns)
+            busy[name].append(milliseconds(base + path))
 
     try:
-        again = monitor.wait_until_ready().web_url
+        base = monitor.wait_until_ready().web_url
         alone = consume(monitor, options.records, lambda: time.sleep(1))
         browsed = consume(monitor, options.records, browse)
     finally:
@@ -136,11 +136,11 @@ def main():
     for name, times in idle.items():
         loaded = f"{statistics.median(busy[name]):.0f}" if busy[name] else "-"
         print(f"{name:36}{statistics.median(times):8.0f}{max(times):9.0f}{loaded:>26}")
-    for name, (rate, longest) in consumption.items():
-        print(f"{name}: {rate:,.0f} records a second; the count stood still for {longest:.1f} s")
+    for name, (rate, least) in consumption.items():
+        print(f"{name}: {rate:,.0f} records a second, and {least:,.0f} in the slowest")
     slowest = max(map(max, idle.values()))
     print(f"Target: every page within {MOST_MILLISECONDS} ms. The slowest took {slowest:.0f} ms.")
-    sys.exit(slowest > MOST_MILLISECONDS)
+    sys.exit(slowest > MOST_MILLISECONDS or not all(least for _, least in consumption.values()))
 
 
 if __name__ == "__main__":

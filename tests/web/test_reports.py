@@ -6,8 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from sampler.store.database import Database
 from sampler.web.times import iso, read_time
-from tests.web.conftest import FALSE_CLAIMS
+from tests.records import value
+from tests.web.conftest import FALSE_CLAIMS, run_until_judged
+from tests.web.site import Served
 
 CRITERION = "/criteria/hallucination"
 
@@ -165,6 +168,30 @@ def test_a_bad_request_is_told_what_is_wrong(site, path, status, message):
 @pytest.mark.parametrize("query", ["at=0", "at=9999999999", "from=9999999999", "last=366d", "to=1"])
 def test_a_range_with_little_in_it_is_still_a_page(site, query):
     assert [site.request(f"{path}?{query}").status for path in ("/", CRITERION)] == [200, 200]
+
+
+def test_a_store_with_nothing_in_it_says_so(tmp_path, request):
+    Database.for_writing(str(tmp_path / "empty.db"), "shop").close()
+    site = Served(tmp_path, tmp_path / "empty.db", {})
+    request.addfinalizer(site.stop)
+    for path in ("/", "/criteria/secrets", "/health"):
+        assert "No conversation has been scored yet" in site.request(path).text
+    assert {each["state"]["name"] for each in site.api("/overview")["criteria"]} == {"no_data"}
+    assert "spend are unknown" in site.request("/health").text
+    assert "No judge is running" in site.request("/review").text
+
+
+def test_a_huge_or_odd_conversation_gives_a_page_of_ordinary_size(broker, start_monitor):
+    reply = "a\0b 😀 " * 50_000 + "It costs $77."
+    history = [{"role": "user", "content": "Well? " * 2000}] * 300
+    broker.produce(topic := broker.create_topic(), [value(reply, "\0", history, context=["Free."])])
+    site = run_until_judged(start_monitor(topic, "--from-beginning", config={"slices": []}), 1)
+    [found] = site.api("/criteria/invented_figures", q="costs")["conversations"]
+    page = site.request(f"/conversations/{found['key']}").text
+    assert "<mark>$77</mark>" in page
+    assert len(page) < 500_000
+    assert site.api(f"/conversations/{found['key']}")["record"]["messages"][-1]["content"] == reply
+    assert site.request("/criteria/invented_figures").status == 200
 
 
 def test_the_api_reference_names_every_field(site, incident):
