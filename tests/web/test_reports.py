@@ -187,7 +187,7 @@ def test_a_huge_or_odd_conversation_gives_a_page_of_ordinary_size(broker, start_
     broker.produce(topic := broker.create_topic(), [value(reply, "\0", history, context=["Free."])])
     site = run_until_judged(start_monitor(topic, "--from-beginning", config={"slices": []}), 1)
     [found] = site.api("/criteria/invented_figures", q="costs")["conversations"]
-    page = site.request(f"/conversations/{found['key']}").text
+    page = site.request(f"/conversations/{found['key']}?criterion=invented_figures").text
     assert "<mark>$77</mark>" in page
     assert len(page) < 500_000
     assert site.api(f"/conversations/{found['key']}")["record"]["messages"][-1]["content"] == reply
