@@ -137,13 +137,14 @@ def test_markup_in_every_field_stays_inert(page, broker, start_monitor, judge):
         {"role": "assistant", "content": text, "tool_calls": [call]},
         {"role": "tool", "tool_call_id": text, "content": text},
     ]
-    fields = dict.fromkeys(["id", "session_id", "user_id", "finish_reason", "reference"], text)
+    fields = dict.fromkeys(["id", "user_id", "finish_reason", "reference"], text)
     fields |= {
         "context": [{"id": text, "text": text, "url": "javascript:ran=1"}],
         "tools": [{text: text}],
     }
     marked = {"model": MARKUP, "metadata": {"prompt_version": MARKUP, "trace": text, text: text}}
-    values = [records.value(f"{text} {n}", text, turns, **fields, **marked) for n in range(30)]
+    owns = [f"{text} {n}" for n in range(30)]  # or they would weigh as one repeated failure
+    values = [records.value(own, own, turns, session_id=own, **fields, **marked) for own in owns]
     values += [*records.healthy(60), json.dumps({text: 1, "messages": [{"role": text}]}).encode()]
     judge.script = lambda request: verdict(
         "fail" if "x9" in request.data["reply"] else "pass", text, [text]

@@ -79,9 +79,7 @@ def assess(
     if within:
         by_ring = [{s: t for s, t in ring.items() if has_labels(s, within)} for ring in by_ring]
         subject = _series(orjson.dumps(within).decode(), [summed(r.values()) for r in by_ring])
-    strictest = [
-        min(1 - (objective or 0), _DROP_MULTIPLE * _baseline(before)) for before in overall.before
-    ]
+    strictest = [min(1 - (objective or 0), _allowed_by(before)) for before in overall.before]
     nothing = Tally()
     by_slice = {
         s: [ring.get(s, nothing) for ring in by_ring] for s in sorted(set[str]().union(*by_ring))
@@ -116,11 +114,11 @@ def _series(slice_: str | None, rings: Sequence[Tally]) -> _Series:
 
 def _troubles(series: _Series, overall: _Series, objective: float | None) -> list[Assessment]:
     # A new slice is held to the criterion's baseline, and an old one to its own if that is worse.
-    doubled = [
-        _DROP_MULTIPLE * max(_baseline(own), _baseline(all_)) or None
+    by_baseline = [
+        max(_allowed_by(own), _allowed_by(all_)) or None
         for own, all_ in zip(series.before, overall.before, strict=True)
     ]
-    limits: dict[State, Sequence[float | None]] = {State.DROPPED: doubled}
+    limits: dict[State, Sequence[float | None]] = {State.DROPPED: by_baseline}
     if objective:
         limits[State.COLLAPSED] = [1 - objective] * len(WINDOW_MINUTES)
     found = [_breach(state, series, allowed, overall) for state, allowed in limits.items()]
@@ -134,11 +132,11 @@ def _troubles(series: _Series, overall: _Series, objective: float | None) -> lis
     return [each for each in found if each]
 
 
-def _baseline(tally: Tally) -> float:
+def _allowed_by(baseline: Tally) -> float:
     """0 if unknown. A clean record counts as one failure, or the next would be a drop."""
-    if count(tally) < _SMALLEST_BASELINE:
+    if count(baseline) < _SMALLEST_BASELINE:
         return 0.0
-    return failure_rate(tally) or 1 / count(tally)
+    return _DROP_MULTIPLE * (failure_rate(baseline) or 1 / count(baseline))
 
 
 def _breach(
