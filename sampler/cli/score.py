@@ -73,8 +73,7 @@ def score_files(
         stderr.print(JUDGES_ARE_OFF, style="dim", soft_wrap=True)
 
 
-def _choose(config: Config, chosen: list[str]) -> list[Criterion]:
-    names = [name for names in chosen for name in names.replace(",", " ").split()]
+def _choose(config: Config, names: list[str]) -> list[Criterion]:
     if not names:
         return config.active_criteria
     # Naming a preset here is as good as listing it in the config.
@@ -112,6 +111,10 @@ def _write(out: BinaryIO, checked: Checked, verdicts: Verdicts) -> None:
         }
         if verdict.version:  # a judge's verdict, which is masked already
             row |= {name: getattr(verdict, name) for name in _JUDGE_FIELDS}
+        elif verdict.spans:
+            masker = Masker()
+            masker.reply(checked.conversation.reply.text)
+            row["reason"] = masker.verdict(verdict).reason
         else:
             row["reason"] = _masked(verdict.reason)
         out.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
