@@ -30,7 +30,7 @@ OUTCOMES = {
 }
 _SUMMARIES = {
     State.COLLAPSED: "{rate} passed {where} over {window}, which is below the objective.",
-    State.DROPPED: "{rate} passed {where} over {window}: over twice the usual failures.",
+    State.DROPPED: "{rate} passed {where} over {window}: clearly worse than its baseline.",
     State.UNVERIFIED: "{not_evaluated:,} of {attempted:,} got no verdict {where} over {window}.",
     State.AT_RISK: "{rate} passed {where} over {window}: low, but too early to page.",
     State.RECOVERED: "It fell {where} within the last {window}, and no longer fails so often.",

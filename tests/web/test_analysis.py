@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sampler.config.alerts import Drop
 from sampler.web.analysis import reasons
 from sampler.web.analysis.drop import find_drop, with_borrowed_past
 from sampler.web.analysis.explanation import explain
@@ -62,7 +63,7 @@ def state_of(objective, **by_version):
         {slice_(v=v): summed(at(-minute - 1) for minute in ring) for v, at in by_version.items()}
         for ring in rings(0)
     ]
-    found = assess(by_ring, objective, {})
+    found = assess(by_ring, objective, {}, Drop())
     return found.state, found.slice and json.loads(found.slice)["v"]
 
 

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import orjson
 
+from sampler.alerts.baseline import allowed_by_baseline
 from sampler.alerts.evidence import PAGE_ABOVE, WINDOW_MINUTES
+from sampler.config.alerts import Drop
 from sampler.store.rollups import SPANS
 from sampler.web.analysis import tallies
 from sampler.web.analysis.slices import has_labels
@@ -18,7 +20,7 @@ from scorers.rates import Tally
 
 _BASELINE_MINUTES = 24 * 60
 _SMALLEST_BASELINE = 100  # verdicts
-_DROP_MULTIPLE = 2
+_TELLING_MULTIPLE = 2  # of the allowed failures, which an interval has to rule out
 # Without a verdict in so long, older ones say nothing of the present.
 _RECENT_MINUTES = 45
 _LATEST_MINUTES = 15
@@ -69,7 +71,10 @@ def rings(end: int) -> list[range]:
 
 
 def assess(
-    by_ring: Sequence[Mapping[str, Tally]], objective: float | None, within: Mapping[str, str]
+    by_ring: Sequence[Mapping[str, Tally]],
+    objective: float | None,
+    within: Mapping[str, str],
+    drop: Drop,
 ) -> Assessment:
     """The worst that holds for the slices with the labels `within`, together or one by one.
 
@@ -79,14 +84,16 @@ def assess(
     if within:
         by_ring = [{s: t for s, t in ring.items() if has_labels(s, within)} for ring in by_ring]
         subject = _series(orjson.dumps(within).decode(), [summed(r.values()) for r in by_ring])
-    strictest = [min(1 - (objective or 0), _allowed_by(before)) for before in overall.before]
+    strictest = [min(1 - (objective or 0), _allowed_by(before, drop)) for before in overall.before]
     nothing = Tally()
     by_slice = {
         s: [ring.get(s, nothing) for ring in by_ring] for s in sorted(set[str]().union(*by_ring))
     }
     slices = [_series(s, own) for s, own in by_slice.items() if _is_over(own, strictest)]
     found = [
-        each for series in [subject, *slices] for each in _troubles(series, overall, objective)
+        each
+        for series in [subject, *slices]
+        for each in _troubles(series, overall, objective, drop)
     ]
     quiet = _without_trouble(subject, objective)._replace(slice=subject.slice)
     return min([*found, quiet], key=lambda each: (each.state.rank, -each.evidence))
@@ -112,10 +119,12 @@ def _series(slice_: str | None, rings: Sequence[Tally]) -> _Series:
     return _Series(slice_, rings, list(accumulate(rings[:-1], add)), before)
 
 
-def _troubles(series: _Series, overall: _Series, objective: float | None) -> list[Assessment]:
+def _troubles(
+    series: _Series, overall: _Series, objective: float | None, drop: Drop
+) -> list[Assessment]:
     # A new slice is held to the criterion's baseline, and an old one to its own if that is worse.
     by_baseline = [
-        max(_allowed_by(own), _allowed_by(all_)) or None
+        max(_allowed_by(own, drop), _allowed_by(all_, drop)) or None
         for own, all_ in zip(series.before, overall.before, strict=True)
     ]
     limits: dict[State, Sequence[float | None]] = {State.DROPPED: by_baseline}
@@ -132,11 +141,11 @@ def _troubles(series: _Series, overall: _Series, objective: float | None) -> lis
     return [each for each in found if each]
 
 
-def _allowed_by(baseline: Tally) -> float:
-    """0 if unknown. A clean record counts as one failure, or the next would be a drop."""
+def _allowed_by(baseline: Tally, drop: Drop) -> float:
+    """0 if unknown."""
     if count(baseline) < _SMALLEST_BASELINE:
         return 0.0
-    return _DROP_MULTIPLE * (failure_rate(baseline) or 1 / count(baseline))
+    return float(allowed_by_baseline(baseline[FAIL], baseline[Outcome.PASS], drop))
 
 
 def _breach(
@@ -209,7 +218,7 @@ def _without_trouble(series: _Series, objective: float | None) -> Assessment:
     if is_low and recent_rate.upper < target:
         return Assessment(State.AT_RISK, recent_minutes, recent)
     if objective and objective < 1:
-        is_telling = 1 - rate.lower <= _DROP_MULTIPLE * (1 - objective)
+        is_telling = 1 - rate.lower <= _TELLING_MULTIPLE * (1 - objective)
     else:
         is_telling = rate.upper - rate.lower <= _WIDEST_TELLING_INTERVAL
     if not is_telling:

@@ -86,7 +86,10 @@ class Reading:
         rings = [trends.by_slice(self.connection, names, ring) for ring in state.rings(end)]
         return {
             name: state.assess(
-                [ring[name] for ring in rings], self.describe(name)["objective"], within
+                [ring[name] for ring in rings],
+                self.describe(name)["objective"],
+                within,
+                self.config.alerts.drop,
             )
             for name in names
         }
