@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+DATA_FOLDER = $(or $(DATA),$(error name the folder of labelled data: DATA=...))
+
 export JUDGE_URL JUDGE_MODEL
 
-.PHONY: install demo test lint test-judge kafka bench bench-consumption bench-pages bench-detection accuracy generated
+.PHONY: install demo test lint test-judge kafka bench bench-consumption bench-pages bench-detection bench-calibration accuracy generated
 
 install: .venv/installed
 
@@ -53,4 +55,7 @@ generated: install
 	$(BIN)/python -m tests.generated
 
 accuracy: install
-	$(BIN)/python -m bench.accuracy $(or $(DATA),$(error name the folder of labelled data: DATA=...)) $(ARGS)
+	$(BIN)/python -m bench.accuracy $(DATA_FOLDER) $(ARGS)
+
+bench-calibration: install
+	$(BIN)/python -m bench.calibration $(DATA_FOLDER) $(ARGS)

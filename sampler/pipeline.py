@@ -8,8 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from sampler import formats
-from sampler.checked import Checked as Checked
-from sampler.checked import Endings
+from sampler.checked import Checked, Endings
 from sampler.config.criteria import Criterion, checks_of, questions_of
 from sampler.counts import Counts, TallyKey
 from sampler.logs import LimitedLog

@@ -27,7 +27,7 @@ class Scoring:
         on_progress: Callable[[int], None] = lambda size: None,
     ) -> None:
         self._pipeline = Pipeline(criteria, slices={}, sampler=FlatRate(1), examples_per_minute=0)
-        self._panel = Panel(settings, criteria, cached=cache.look_up if cache else None)
+        self.panel = Panel(settings, criteria, cached=cache.look_up if cache else None)
         self._cache = cache
         self._on_progress = on_progress
         self._counts = Counts()
@@ -36,7 +36,7 @@ class Scoring:
         self, records: Iterable[Record], on_scored: Callable[[Checked, Verdicts], object] | None
     ) -> Counts:
         """`on_scored` is called in the records' order. `on_progress` is told the bytes done."""
-        async with self._panel:
+        async with self.panel:
             for batch in in_batches(records):
                 every: list[Checked] = []
                 processed = self._pipeline.process(batch, every if on_scored else None)
@@ -53,7 +53,7 @@ class Scoring:
         return self._counts
 
     async def _judge(self, kept: Kept, size: int) -> None:
-        judgement = await self._panel.judge(kept.masked, kept.probabilities)
+        judgement = await self.panel.judge(kept.masked, kept.probabilities)
         for criterion, verdict in judgement.verdicts.items():
             kept.checked.verdicts[self._pipeline.criteria.index(criterion)] = verdict
             key = TallyKey(0, "", criterion, verdict.outcome, verdict.cause)

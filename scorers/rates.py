@@ -47,6 +47,14 @@ class Tally(defaultdict[Outcome, Sums]):
         attempted = evaluated + self[Outcome.NOT_EVALUATED].weight
         return evaluated / attempted if attempted else None
 
+    def at_worst(self) -> "Tally":
+        """As if what was not evaluated had failed."""
+        worst = Tally()
+        for outcome, sums in self.items():
+            worst[outcome].merge(sums)
+        worst[Outcome.FAIL].merge(self[Outcome.NOT_EVALUATED])
+        return worst
+
     def pass_rate(self) -> PassRate | None:
         """pass / (pass + fail) with its 95% Clopper-Pearson interval; None if neither occurred."""
         passes, failures = self[Outcome.PASS], self[Outcome.FAIL]

@@ -1,9 +1,11 @@
 import os
+import shutil
 from contextlib import closing
 from functools import partial
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from tests.services.broker import Broker
 from tests.services.monitor import Monitor, judgewatch
@@ -64,3 +66,12 @@ def judge():
 @pytest.fixture
 def cli(tmp_path):
     return partial(judgewatch, cwd=tmp_path)
+
+
+@pytest.fixture
+def page():
+    require("chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser.new_page()
+        browser.close()

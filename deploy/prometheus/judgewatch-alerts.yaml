@@ -184,3 +184,23 @@ groups:
       description: The records no longer hold what it needs, so it watches nothing. Open http://localhost:8750/criteria/{{ (index .Labels "criterion") }} after kubectl port-forward {{ with query "judgewatch_start_time_seconds{deployment='default',namespace!='',pod!=''}" }}-n {{ . | first | label "namespace" }} pod/{{ . | first | label "pod" }}{{ else }}deploy/judgewatch{{ end }} 8750
       drill_down_url: http://localhost:8750/criteria/{{ (index .Labels "criterion") }}
       runbook_url: http://localhost:8750/runbook#criterionstoppedapplying
+  - alert: JudgeDrifted
+    expr: group by (deployment, criterion) (judgewatch_judge_drifted{deployment="default"} == 1)
+    labels:
+      monitor: judgewatch
+      severity: warning
+    annotations:
+      summary: The judge of {{ (index .Labels "criterion") }} has changed, although its config has not
+      description: Its verdicts on a fixed set differ, or its server names another model. A change in its pass rate may be the judge's, and not the product's. Open http://localhost:8750/criteria/{{ (index .Labels "criterion") }} after kubectl port-forward {{ with query "judgewatch_start_time_seconds{deployment='default',namespace!='',pod!=''}" }}-n {{ . | first | label "namespace" }} pod/{{ . | first | label "pod" }}{{ else }}deploy/judgewatch{{ end }} 8750
+      drill_down_url: http://localhost:8750/criteria/{{ (index .Labels "criterion") }}
+      runbook_url: http://localhost:8750/runbook#judgedrifted
+  - alert: CalibrationStale
+    expr: time() - max by (deployment, criterion) (judgewatch_judge_labelled_timestamp_seconds{deployment="default"}) > 30 * 86400
+    labels:
+      monitor: judgewatch
+      severity: warning
+    annotations:
+      summary: The calibration of {{ (index .Labels "criterion") }} has no random label from the last 30 days
+      description: Traffic changes, so the judge's measured errors may no longer hold. Open http://localhost:8750/review?criterion={{ (index .Labels "criterion") }} after kubectl port-forward {{ with query "judgewatch_start_time_seconds{deployment='default',namespace!='',pod!=''}" }}-n {{ . | first | label "namespace" }} pod/{{ . | first | label "pod" }}{{ else }}deploy/judgewatch{{ end }} 8750
+      drill_down_url: http://localhost:8750/review?criterion={{ (index .Labels "criterion") }}
+      runbook_url: http://localhost:8750/runbook#calibrationstale

@@ -179,6 +179,17 @@ groups:
     expr: sum by (deployment, criterion) (increase(judgewatch_verdicts_total{deployment="default", outcome="not_applicable"}[15m]))
   - record: judgewatch:criterion:applied_share
     expr: sum by (deployment, criterion) (judgewatch:window:sum{deployment="default", sum="count", scope="overall", window="15m"}) / (sum by (deployment, criterion) (judgewatch:window:sum{deployment="default", sum="count", scope="overall", window="15m"}) + judgewatch:criterion:not_applicable{deployment="default"}) or (judgewatch:criterion:not_applicable{deployment="default"} > 0) * 0
+  - record: judgewatch:judge:current
+    expr: |-
+      group by (deployment, criterion, judge_version) (
+        topk by (deployment, criterion) (1,
+          label_replace(judgewatch_judge_info{deployment="default"}, "judge_version", "$1", "version", "(.+)")
+          * ignoring (criterion, model, version, judge_version) group_left ()
+            judgewatch_start_time_seconds{deployment="default"}
+          or label_replace(judgewatch_judge_info{deployment="default"}, "judge_version", "$1", "version", "(.+)")
+        )
+        or on (deployment, criterion) judgewatch:judge:current{deployment="default"} offset 1ms
+      )
   - record: judgewatch:limit:allowed
     expr: |-
       group without (window) (judgewatch:window:weight{deployment="default", window="360m"})
@@ -197,7 +208,7 @@ groups:
       against: baseline
   - record: judgewatch:step:calm
     expr: |-
-      sum_over_time(judgewatch:step:sum{deployment="default", sum=~"weight|weight_squared"}[1ms])
+      (sum_over_time(judgewatch:step:sum{deployment="default", sum=~"weight|weight_squared"}[1ms]) * on (deployment, criterion) group_left (judge_version) judgewatch:judge:current{deployment="default"} or ignoring (judge_version) sum_over_time(judgewatch:step:sum{deployment="default", sum=~"weight|weight_squared"}[1ms]))
       unless on (deployment, criterion, scope, model, prompt_version) (judgewatch:alert:since{deployment="default"} offset 1ms > time() - 43200)
       unless on (deployment, criterion) (judgewatch:alert:since{deployment="default", scope="overall"} offset 1ms > time() - 43200)
   - record: judgewatch:test:weight
@@ -299,6 +310,8 @@ groups:
           unless on (deployment, criterion, reading, against) (judgewatch:alert:since{deployment="default"} offset 1ms unless (judgewatch:alert:since{deployment="default"} offset 1ms - on (deployment, criterion, reading, against) group_left min by (deployment, criterion, reading, against) (judgewatch:alert:since{deployment="default"} offset 1ms) > 20 <= 3600) unless judgewatch:alert:over{deployment="default"})
           unless on (deployment, criterion, scope, model, prompt_version, reading, against) judgewatch:test:evidence{deployment="default", window="5m"} > 2
         or label_replace(judgewatch:alert:since{deployment="default", reading="judged"} offset 1ms, "reading", "worst", "", "")
+        or judgewatch:limit:allowed{deployment="default", against="baseline"}
+          and on (deployment, criterion) (judgewatch:judge:current{deployment="default"} offset 1ms unless judgewatch:judge:current{deployment="default"})
       )
   - record: judgewatch:alert:since
     expr: |-
@@ -378,7 +391,14 @@ groups:
       or count_over_time(judgewatch:baseline:growing{deployment="default"}[1439m59s]) >= on (deployment, criterion) group_left ()
         count_over_time(judgewatch:baseline:growing{deployment="default", scope="overall"}[1439m59s] offset 5m)
   - record: judgewatch:baseline:sum
-    expr: sum by (deployment, criterion, scope, model, prompt_version, outcome, sum) (sum_over_time(judgewatch:step:calm{deployment="default"}[1439m59s] offset 10m))
+    expr: |-
+      sum by (deployment, criterion, scope, model, prompt_version, outcome, sum) (
+        sum_over_time(judgewatch:step:calm{deployment="default"}[1439m59s] offset 10m)
+        unless on (deployment, criterion, judge_version) (
+          group by (deployment, criterion, judge_version) (last_over_time(judgewatch:judge:current{deployment="default"}[2d]))
+          unless judgewatch:judge:current{deployment="default"}
+        )
+      )
   - record: judgewatch:baseline:sum
     expr: sum by (deployment, criterion, outcome, sum) (judgewatch:baseline:sum{deployment="default", scope="slice"})
     labels:

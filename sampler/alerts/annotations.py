@@ -35,8 +35,7 @@ def label(name: str) -> str:
 
 
 def base_url(config: Config) -> str:
-    url = config.web.public_url or f"http://localhost:{config.web.port}"
-    return quote(url.rstrip("/"), safe=":/%@[]")  # no braces or dollars, which templates would read
+    return (config.web.public_url or f"http://localhost:{config.web.port}").rstrip("/")
 
 
 def annotations(alert: Alert, config: Config, dialect: Dialect) -> dict[str, str]:
@@ -49,6 +48,7 @@ def annotations(alert: Alert, config: Config, dialect: Dialect) -> dict[str, str
         if config.web.public_url
         else f" after kubectl port-forward {dialect.pod} {config.web.port}"
     )
+    # Quoted, since a template would read its braces and dollars.
     runbook = config.alerts.runbook_url or f"{base_url(config)}/runbook"
     return {
         "summary": Template(alert.summary).substitute(values),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sampler.alerts.promql import Series, any_of, tidy, window
+from sampler.calibration.trust import STALE_AFTER_DAYS
 from sampler.config import Config
 from sampler.records import Fate
 from sampler.slices import MAX_SLICES, OTHER
@@ -34,7 +35,7 @@ class Alert:
 
 def alerts(config: Config) -> list[Alert]:
     s = Series(config)
-    return [*_on_criteria(s), *_on_the_flow(s, config), *_on_scorers(s, config)]
+    return [*_on_criteria(s), *_on_the_flow(s, config), *_on_scorers(s, config), *_on_trust(s)]
 
 
 def _on_criteria(s: Series) -> Iterator[Alert]:
@@ -194,4 +195,25 @@ def _on_scorers(s: Series, config: Config) -> Iterator[Alert]:
         "warning",
         pending_minutes=10,
         page="/criteria/$criterion",
+    )
+
+
+def _on_trust(s: Series) -> Iterator[Alert]:
+    yield Alert(
+        "JudgeDrifted",
+        f"group by (deployment, criterion) ({s.raw('judge_drifted')} == 1)",
+        "The judge of $criterion has changed, although its config has not",
+        "Its verdicts on a fixed set differ, or its server names another model. A change in its"
+        " pass rate may be the judge's, and not the product's.",
+        "warning",
+        page="/criteria/$criterion",
+    )
+    labelled = f"max by (deployment, criterion) ({s.raw('judge_labelled_timestamp_seconds')})"
+    yield Alert(
+        "CalibrationStale",
+        f"time() - {labelled} > {STALE_AFTER_DAYS} * 86400",
+        f"The calibration of $criterion has no random label from the last {STALE_AFTER_DAYS} days",
+        "Traffic changes, so the judge's measured errors may no longer hold.",
+        "warning",
+        page="/review?criterion=$criterion",
     )

@@ -121,6 +121,20 @@ SECTIONS = {
             "If retrieval or a tool has stopped running, that is the incident.",
         ],
     ),
+    "JudgeDrifted": Section(
+        "The judge no longer answers as it did, or its server names another model. Until it is"
+        " calibrated again, it gives no corrected rate and cannot gate.",
+        [
+            "The criterion's page says which changed. Distrust a collapse that began then.",
+            "If judge.model is an alias, name the snapshot that it stood for.",
+            "To accept the new judge, run judgewatch calibrate. With no calibration, the alert ends"
+            " after a day.",
+        ],
+    ),
+    "CalibrationStale": Section(
+        "The judge's agreement with people was measured on old conversations.",
+        ["Label some in the review queue, then run judgewatch calibrate --criterion NAME."],
+    ),
 }
 
 

@@ -7,6 +7,24 @@ from typing import Annotated, Literal
 
 import typer
 
+from sampler.cli.options import (
+    AsJson,
+    Brokers,
+    ConfigFile,
+    Criteria,
+    Files,
+    Gate,
+    JudgeModel,
+    JudgeUrl,
+    Junit,
+    Last,
+    MetricsPort,
+    Slices,
+    Store,
+    WebHost,
+    WebPort,
+    text,
+)
 from sampler.errors import CannotRunError
 
 app = typer.Typer(
@@ -31,32 +49,10 @@ def _names(options: list[str] | None) -> list[str]:
     return [name for names in options or () for name in names.replace(",", " ").split()]
 
 
-def _text(help_: str, metavar: str, *names: str) -> object:
-    return typer.Option(*names, help=help_, metavar=metavar)
-
-
-ConfigFile = Annotated[
-    Path | None,
-    _text("The config. Default: judgewatch.yaml, if there is one.", "FILE", "-c", "--config"),
-]
-Files = Annotated[
-    list[str] | None,
-    typer.Argument(
-        help="JSON Lines, or a JSON value or array. Default, or -: stdin.", metavar="[FILE]..."
-    ),
-]
-Brokers = Annotated[str | None, _text("Kafka brokers, separated by commas.", "HOST:PORT")]
-Store = Annotated[str | None, _text("The store's path or sqlite:/// URL.", "URL")]
-MetricsPort = Annotated[int | None, _text("Port of /metrics, /healthz and /readyz.", "PORT")]
-WebHost = Annotated[
-    str | None, _text("The drill-down's address. Any but loopback needs a token.", "HOST")
-]
-WebPort = Annotated[int | None, _text("The drill-down's port. Default: 8750.", "PORT")]
-Last = Annotated[str | None, _text("The length of the range, as in 30m, 6h or 7d.", "TIME")]
-JudgeUrl = Annotated[str | None, _text("Base URL of an OpenAI-compatible server.", "URL")]
-JudgeModel = Annotated[str | None, _text("The judge model. Naming one turns judges on.", "NAME")]
-Criteria = Annotated[list[str] | None, _text("Only these, separated by commas.", "NAMES")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+def _gating(gate: bool, junit: Path | None) -> bool:
+    if junit and not gate:
+        raise CannotRunError("--junit goes with --gate")
+    return gate
 
 
 def _show_version(wanted: bool) -> None:
@@ -113,7 +109,7 @@ def demo(
 def run(
     config: ConfigFile = None,
     bootstrap_servers: Brokers = None,
-    topic: Annotated[list[str] | None, _text("A topic to read. May be repeated.", "NAME")] = None,
+    topic: Annotated[list[str] | None, text("A topic to read. May be repeated.", "NAME")] = None,
     from_beginning: Annotated[
         bool, typer.Option("--from-beginning", help="Start a new deployment at the oldest record.")
     ] = False,
@@ -161,19 +157,32 @@ def score(
     config: ConfigFile = None,
     criteria: Criteria = None,
     out: Annotated[
-        str | None, _text("Write each verdict as JSON Lines; - for stdout.", "FILE")
+        str | None, text("Write each verdict as JSON Lines; - for stdout.", "FILE")
     ] = None,
     judge_url: JudgeUrl = None,
     judge_model: JudgeModel = None,
     store: Annotated[
-        str | None, _text("Reuse and keep judges' verdicts in this store.", "URL")
+        str | None, text("Reuse and keep judges' verdicts in this store.", "URL")
     ] = None,
+    gate: Gate = False,
+    junit: Junit = None,
 ) -> None:
     """Score every record in files, with no sampling."""
     from sampler.cli.score import score_files
 
     options = {"judge.base_url": judge_url, "judge.model": judge_model}
-    score_files(files or [], config, options, _names(criteria), out, store)
+    raise typer.Exit(
+        score_files(
+            files or [],
+            config,
+            options,
+            _names(criteria),
+            out,
+            store,
+            junit,
+            gate=_gating(gate, junit),
+        )
+    )
 
 
 @app.command()
@@ -186,11 +195,28 @@ def inspect(files: Files = None, as_json: AsJson = False) -> None:
 
 @app.command()
 def status(
-    config: ConfigFile = None, store: Store = None, last: Last = None, as_json: AsJson = False
+    config: ConfigFile = None,
+    store: Store = None,
+    last: Last = None,
+    as_json: AsJson = False,
+    gate: Gate = False,
+    slices: Slices = None,
+    criteria: Criteria = None,
+    junit: Junit = None,
 ) -> None:
     """Show each criterion's state, worst first, and its totals from the store."""
     from sampler.cli.status import show_status
 
+    if _gating(gate, junit):
+        from sampler.cli.status_gate import gate_traffic
+
+        raise typer.Exit(
+            gate_traffic(
+                config, store, last, slices or [], _names(criteria), junit, as_json=as_json
+            )
+        )
+    if slices or criteria:
+        raise CannotRunError("--slice and --criteria go with --gate")
     show_status(config, store, last, as_json=as_json)
 
 
@@ -202,22 +228,20 @@ def export(
             help="Failing conversations, or labelled ones.", metavar="[findings|labels]"
         ),
     ] = "findings",
-    out: Annotated[str, _text("Where to write. Default, or -: stdout.", "FILE")] = "-",
+    out: Annotated[str, text("Where to write. Default, or -: stdout.", "FILE")] = "-",
     format_: Annotated[
         Literal["jsonl", "csv"] | None,
-        _text("Default: csv if --out ends in .csv, else jsonl.", "jsonl|csv", "--format"),
+        text("Default: csv if --out ends in .csv, else jsonl.", "jsonl|csv", "--format"),
     ] = None,
     criteria: Criteria = None,
-    slices: Annotated[
-        list[str] | None, _text("Only this slice. May be repeated.", "LABEL=VALUE", "--slice")
-    ] = None,
-    start: Annotated[str | None, _text("As in 2027-01-02T03:15Z.", "TIME", "--from")] = None,
-    end: Annotated[str | None, _text("The end of the range.", "TIME", "--to")] = None,
+    slices: Slices = None,
+    start: Annotated[str | None, text("As in 2027-01-02T03:15Z.", "TIME", "--from")] = None,
+    end: Annotated[str | None, text("The end of the range.", "TIME", "--to")] = None,
     last: Last = None,
-    outcome: Annotated[str | None, _text("Of findings. Default: fail.", "NAME")] = None,
+    outcome: Annotated[str | None, text("Of findings. Default: fail.", "NAME")] = None,
     origin: Annotated[
         Literal["review", "drill_down"] | None,
-        _text("Of labels. Only review's are unbiased.", "review|drill_down"),
+        text("Of labels. Only review's are unbiased.", "review|drill_down"),
     ] = None,
     config: ConfigFile = None,
     store: Store = None,
@@ -229,6 +253,46 @@ def export(
     options += [("slice", each) for each in slices or ()]
     chosen = [(name, value) for name, value in options if value is not None]
     export_store(config, store, kind, out, format_, _names(criteria), chosen, origin)
+
+
+@app.command()
+def calibrate(
+    criterion: Annotated[str, text("The criterion to measure.", "NAME")],
+    file: Annotated[
+        str | None,
+        typer.Argument(
+            help="Labelled records or CSV. Default: the review queue.", metavar="[FILE]"
+        ),
+    ] = None,
+    label: Annotated[
+        str | None, text("The labels' key or column, if it is another.", "NAME")
+    ] = None,
+    recorded: Annotated[
+        str | None, text("Measure these recorded verdicts; call no judge.", "NAME")
+    ] = None,
+    threshold: Annotated[float | None, text("The lowest recorded score that passes.", "N")] = None,
+    not_random: Annotated[
+        bool, typer.Option("--not-random", help="The rows were picked by hand or by verdict.")
+    ] = False,
+    no_save: Annotated[
+        bool, typer.Option("--no-save", help="Leave the store's calibration as it is.")
+    ] = False,
+    html: Annotated[Path | None, text("Also write a report with plots.", "FILE")] = None,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+    store: Store = None,
+    judge_url: JudgeUrl = None,
+    judge_model: JudgeModel = None,
+) -> None:
+    """Measure a judge or a check against people's labels."""
+    from sampler.cli.calibrate import Request, calibrate
+    from sampler.config import load
+
+    options = {"store": store, "judge.base_url": judge_url, "judge.model": judge_model}
+    request = Request(
+        file, criterion, label, recorded, threshold, not not_random, not no_save, html, as_json
+    )
+    calibrate(load(config, options), request)
 
 
 @app.command()

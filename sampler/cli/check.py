@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from sampler import config as configuration
+from sampler.calibration.caveats import caveats
 from sampler.cli import terminal
 from sampler.config import JUDGES_ARE_OFF
 from sampler.config.budget import Budget, Unit
@@ -32,6 +33,8 @@ def check_config(config_file: Path | None, options: Mapping[str, object]) -> Non
         f"Store: {store}",
         f"Budget: {_budget(judge.budget)}" if config.has_judges else JUDGES_ARE_OFF,
     ]
+    models = sorted({c.model for c in config.active_criteria if c.is_judged and c.model})
+    lines += [caveat for model in models for caveat in caveats(model)]
     out = terminal.console()
     has_file = config_file or configuration.DEFAULT_FILE.exists()
     out.print(

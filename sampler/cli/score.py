@@ -13,14 +13,17 @@ import orjson
 from rich.progress import Progress
 
 from sampler import config as configuration
+from sampler.calibration import gates
+from sampler.checked import Checked
 from sampler.cli import terminal
+from sampler.cli.gate import NOTHING_TO_GATE, conclude
 from sampler.cli.inputs import InputFiles
 from sampler.config import JUDGES_ARE_OFF, Config
 from sampler.config.criteria import Criterion, CriterionSettings, enabled_criteria
 from sampler.config.problems import suggestion
+from sampler.counts import Counts
 from sampler.errors import CannotRunError
 from sampler.judging.panel import Verdicts
-from sampler.pipeline import Checked
 from sampler.records import Fate
 from sampler.scoring import Scoring
 from scorers import Masker
@@ -39,11 +42,17 @@ def score_files(
     chosen: list[str],
     out: str | None,
     store: str | None,
-) -> None:
-    config = configuration.load(config_file, options)
-    criteria = _choose(config, chosen)
+    junit: Path | None,
+    *,
+    gate: bool,
+) -> int:
+    """Returns the exit status."""
+    config = configuration.load(config_file, {**options, "store": store})
+    criteria = choose_criteria(config, chosen)
     files = InputFiles(names)
     stderr = terminal.console(stderr=True)
+    if junit and files.includes(junit):
+        raise CannotRunError(f"--junit would overwrite {junit}, which is being scored")
     with ExitStack() as stack:
         verdicts_out = sys.stdout.buffer if out == "-" else None
         if out and out != "-":
@@ -64,16 +73,37 @@ def score_files(
         counts = asyncio.run(
             scoring.run(files, partial(_write, verdicts_out) if verdicts_out else None)
         )
-    if not counts.fates[Fate.SCORED]:
+    if not (counts.fates[Fate.SCORED] or gate):
         found = terminal.describe_fates(counts.fates)
         raise CannotRunError(f"nothing could be scored ({found}); `judgewatch inspect` shows why")
     objectives = {criterion.name: criterion.objective for criterion in criteria}
-    terminal.print_totals(stderr if out == "-" else terminal.console(), counts, objectives)
+    summary = stderr if out == "-" else terminal.console()
+    terminal.print_totals(summary, counts, objectives)
     if not config.has_judges and not chosen:
         stderr.print(JUDGES_ARE_OFF, style="dim", soft_wrap=True)
+    if not gate:
+        return 0
+    # A judge that is off for want of a model must not drop out of the gate.
+    gated = criteria if chosen else config.enabled_criteria
+    return conclude(_findings(config, gated, scoring.panel.versions, counts), summary, junit)
 
 
-def _choose(config: Config, names: list[str]) -> list[Criterion]:
+def _findings(
+    config: Config, criteria: list[Criterion], versions: Mapping[str, str], counts: Counts
+) -> list[gates.Finding]:
+    from sampler.store.calibrations import trust_in
+
+    if not any(criterion.objective for criterion in criteria):
+        raise NOTHING_TO_GATE
+    distrust: dict[str, str | None] = {
+        c.name: "name its model with --judge-model" for c in criteria if c.is_judged
+    }
+    for name, trust in trust_in(config.store, versions).items():
+        distrust[name] = trust.why_no_gating(config.judge.min_kappa, time.time())
+    return gates.on_files(counts, {c.name: c.objective for c in criteria}, distrust)
+
+
+def choose_criteria(config: Config, names: list[str]) -> list[Criterion]:
     if not names:
         return config.active_criteria
     # Naming a preset here is as good as listing it in the config.

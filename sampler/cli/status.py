@@ -88,6 +88,15 @@ def _print_overview(out: Console, report: Report) -> None:
     for each in report["criteria"]:
         if each["state"]["name"].rank <= State.RECOVERED.rank:
             out.print(terminal.printable(f"{each['name']}: {wording.summary(each['state'])}"))
+    for each in report["criteria"]:
+        if judge := each["judge"]:
+            rate = judge["corrected_pass_rate"]
+            corrected = (
+                ", corrected rate {} ({})".format(*terminal.rate_cells(PassRate(**rate)))
+                if rate
+                else ""
+            )
+            out.print(f"The judge of {each['name']}: {wording.trust(judge).lower()}{corrected}")
     for warning in report["warnings"]:
         out.print(terminal.printable(warning), style="yellow")
 

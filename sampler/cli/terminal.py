@@ -49,7 +49,13 @@ def new_table(left: Iterable[str], right: Iterable[str]) -> Table:
 
 
 def print_totals(out: Console, counts: Counts, objectives: Mapping[str, float | None]) -> None:
-    """A row for each criterion in `objectives` or `counts`, worst first; then the fates."""
+    print_rates(out, counts, objectives)
+    out.print()
+    out.print(*describe_gaps(counts), describe_fates(counts.fates), sep="\n")
+
+
+def print_rates(out: Console, counts: Counts, objectives: Mapping[str, float | None]) -> None:
+    """A row for each criterion in `objectives` or `counts`, worst first."""
     tallies = counts.by_criterion()
     rates = {name: tallies[name].pass_rate() for name in [*objectives, *tallies]}
     headings = ["Pass rate", "95% interval", "Objective", "Pass", "Fail", "N/A", "Not evaluated"]
@@ -65,8 +71,6 @@ def print_totals(out: Console, counts: Counts, objectives: Mapping[str, float | 
             style="bold red" if missed else None,
         )
     out.print(table)
-    out.print()
-    out.print(*describe_gaps(counts), describe_fates(counts.fates), sep="\n")
 
 
 def describe_gaps(counts: Counts) -> list[Text]:

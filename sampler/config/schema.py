@@ -6,8 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from sampler.config.budget import Budget
-from sampler.config.section import Section as Section
-from sampler.config.section import Share
+from sampler.config.section import Section, Share
 from scorers.judges import EndpointSettings
 
 
@@ -75,6 +74,8 @@ class Judge(Model):
     budget: Budget = Budget()
     max_wait_seconds: float = Field(default=600, gt=0)
     cache: bool = True
+    min_kappa: float = Field(default=0.6, ge=-1, le=1)
+    recheck_minutes: float = Field(default=60, gt=0)
 
     def for_model(self, name: str) -> Model:
         own = self.models.get(name, Model())

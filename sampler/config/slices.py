@@ -13,8 +13,8 @@ TOPIC = "kafka:topic"
 
 # Prometheus's own labels, and those of our metrics and rules.
 _TAKEN = (
-    "against alertname criterion deployment fact follows instance job le monitor outcome"
-    " reading scope severity started sum window"
+    "against alertname criterion deployment fact follows instance job judge_version le"
+    " monitor outcome reading scope severity started sum window"
 ).split()
 _MOST_LABELS = 10
 _PREFIXED = re.compile(r"^(?:header:|kafka:.*)", re.IGNORECASE)

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, IPvAnyNetwork, SecretStr
 
-from sampler.config.schema import CommaSeparated, Section, matching
+from sampler.config.schema import CommaSeparated, matching
+from sampler.config.section import Section
 
 _SHORTEST_TOKEN = 16
 

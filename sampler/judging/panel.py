@@ -24,6 +24,7 @@ CacheLookup = Callable[[list[str]], Mapping[str, Verdicts]]
 
 _LONGEST_PERSONAL_DETAIL_IN_WORDS = 8
 _RECENT_CALLS = 512
+_LONGEST_MODEL_NAME = 128
 _TURNED_OFF = not_evaluated(Cause.EXPIRED, "the criterion was turned off while the job waited")
 
 
@@ -58,6 +59,7 @@ class Panel:
                     model, own, api_key=api_key, hooks=hooks_for(model)
                 )
             self.judges.append(Judge(questions_of(members), self.endpoints[model]))
+        self.versions = {name: judge.version for judge in self.judges for name in judge.questions}
         self.cache_hits = 0
         self._questions = questions_of(criteria)
         self._cached = cached if settings.cache else None
@@ -74,6 +76,15 @@ class Panel:
 
     async def __aexit__(self, *_: object) -> None:
         await self._open.aclose()
+
+    def names_served(self) -> set[tuple[str, str, str]]:
+        """Each criterion and version, with each model name that its server has answered with."""
+        return {
+            (criterion, judge.version, Masker().name(name)[:_LONGEST_MODEL_NAME])
+            for judge in self.judges
+            for name in judge.endpoint.served_as
+            for criterion in judge.questions
+        }
 
     def calls_for(self, criteria: Collection[str]) -> list[Judge]:
         return [judge for judge in self.judges if not judge.questions.keys().isdisjoint(criteria)]

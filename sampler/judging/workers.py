@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from sampler.config import Config
 from sampler.counts import Counts
+from sampler.judging.drift import DriftWatch
 from sampler.judging.metering import Meter
 from sampler.judging.panel import Judgement, Panel
 from sampler.logs import LimitedLog, log
@@ -44,6 +45,7 @@ class JudgeWorkers(threading.Thread):
             hooks_for=self._meter.hooks_for,
             cached=VerdictCache(database).look_up,
         )
+        self._drift = DriftWatch(config.judge, self._panel, ceiling, database, metrics)
         self._leased: dict[asyncio.Task[Judgement], Job] = {}
         self._renew_at = 0.0
         self._stopping = threading.Event()
@@ -62,7 +64,10 @@ class JudgeWorkers(threading.Thread):
 
     async def _work(self) -> None:
         async with self._panel:
+            watching = asyncio.create_task(self._drift.run())
             while not self._stopping.is_set():
+                if watching.done():
+                    watching.result()  # raises, since it never returns
                 self._on_progress()
                 try:
                     await self._store_finished()
@@ -77,6 +82,7 @@ class JudgeWorkers(threading.Thread):
                     )
                 else:
                     await asyncio.sleep(_IDLE_SECONDS)
+            watching.cancel()
             await self._drain()
             await self._meter.save()
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from prometheus_client import Metric
 
+from sampler.calibration.trust import Trust
 from sampler.config import schema
 from sampler.judging.panel import Panel
 from sampler.monitoring.families import Families
@@ -21,6 +22,7 @@ class JudgeMetrics:
     def __init__(self, families: Families, settings: schema.Judge) -> None:
         self.panel: Panel | None = None
         self.ceiling: Ceiling | None = None
+        self.trust: dict[str, Trust] = {}
         self._families = families
         self._settings = settings
         self._lock = threading.Lock()

@@ -15,6 +15,7 @@ from sampler.monitoring.families import Families
 from sampler.monitoring.health import Heartbeats
 from sampler.monitoring.judge_metrics import JudgeMetrics
 from sampler.monitoring.slice_series import SliceSeries
+from sampler.monitoring.trust_metrics import trust_families
 from sampler.monitoring.window import TrailingWindow
 from sampler.records import Fate
 from sampler.sources import SourceStatus
@@ -96,6 +97,8 @@ class Metrics(Collector):
                 f"The {bound} end of the pass rate's 95% interval.",
                 ((labels, getattr(rate, bound)) for labels, rate in rates),
             )
+        raw = {labels["criterion"]: rate for labels, rate in rates}
+        yield from trust_families(self._new, self.judges.trust, raw)
         yield self._new.gauge(
             "coverage",
             "Weighted (pass + fail) / (pass + fail + not_evaluated) in the same window.",

@@ -183,3 +183,26 @@ charges = Table(
     Column("unit", Text, nullable=False),
     Column("amount", Double, nullable=False),
 )
+
+# A judge's agreement with people. It holds for one version of the judge.
+calibrations = Table(
+    "calibrations",
+    metadata,
+    Column("criterion", Text, primary_key=True),
+    Column("version", Text, primary_key=True),
+    Column("confusion", JSON, nullable=False),
+    Column("is_random", Boolean, nullable=False),
+    Column("calibrated_at", Double, nullable=False),
+    Column("labelled_at", Double, nullable=False),
+    Column("recheck", JSON),
+    Column("anchors", JSON, nullable=False),
+)
+
+served_models = Table(
+    "served_models",
+    metadata,
+    Column("criterion", Text, primary_key=True),
+    Column("version", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("first_seen", Double, nullable=False),
+)

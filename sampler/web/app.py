@@ -27,6 +27,7 @@ def build_app(reader: Reader, writer: Database) -> Starlette:
         Route("/conversations/{key}", _page(pages.conversation)),
         Route("/review", _page(pages.review)),
         Route("/health", _page(pages.health)),
+        Route("/runbook", pages.runbook),
         Route("/labels", pages.label_a_verdict, methods=["POST"]),
         Route("/review", pages.label_a_draw, methods=["POST"]),
         Route("/sign-in", sign_in.sign_in, methods=["GET", "POST"]),

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from starlette.requests import Request
 from starlette.responses import Response
 
+from sampler.alerts.runbook import SECTIONS
 from sampler.store.labels import Origin
 from sampler.web import api, bodies, labelling, layout, times
 from sampler.web.query import Query
@@ -43,6 +44,10 @@ def review(request: Request, reading: Reading) -> Response:
 
 def health(request: Request, reading: Reading) -> Response:
     return layout.page(request, "health.html", {"report": api.health(request, reading)})
+
+
+def runbook(request: Request) -> Response:
+    return layout.page(request, "runbook.html", {"sections": SECTIONS})
 
 
 async def label_a_verdict(request: Request) -> Response:

@@ -69,6 +69,10 @@ class PulseTaker(threading.Thread):
         judges["cache_hits"] = sum(s.value for s in samples["judgewatch_judge_cache_hits_total"])
         return self._constant | {
             "at": time.time(),
+            "versions": {
+                sample.labels["criterion"]: sample.labels["version"]
+                for sample in samples["judgewatch_judge_info"]
+            },
             "stopped": self._stopping.is_set(),
             "problems": self._service.problems(),
             "lag": [

@@ -1,5 +1,6 @@
 """Listens for the drill-down's requests, on a thread of its own."""
 
+import errno
 import ipaddress
 import socket
 import sys
@@ -12,6 +13,7 @@ import uvicorn
 from sampler.config import Config
 from sampler.config.web import Web
 from sampler.errors import CannotRunError
+from sampler.logs import log
 from sampler.store.database import Database
 from sampler.web.app import build_app
 from sampler.web.pulse import PulseTaker
@@ -93,7 +95,16 @@ def _listen(settings: Web) -> socket.socket:
                 f"the drill-down shows conversations, so on {settings.host} it needs a token"
                 " (JUDGEWATCH_WEB__TOKEN) or web.trusted_proxies"
             )
-        return socket.create_server(address, family=family)
+        try:
+            return socket.create_server(address, family=family)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE or "port" in settings.model_fields_set:
+                raise
+            # Nobody chose this port, and losing it is no reason to stop monitoring.
+            log.warning(
+                "web_port_taken", port=settings.port, effect="links in alerts miss these pages"
+            )
+            return socket.create_server((address[0], 0), family=family)
     except (OSError, UnicodeError) as error:
         raise CannotRunError(
             f"cannot serve the drill-down on {settings.host}:{settings.port}:"

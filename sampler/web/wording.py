@@ -88,3 +88,11 @@ def plain_reason(reason: str) -> str:
 
 def indented(value: object) -> str:
     return orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
+
+
+def trust(judge: Mapping[str, Any]) -> str:
+    if judge["drifted"]:
+        return "Drifted"
+    if not judge["calibrated_at"]:
+        return "Not calibrated"
+    return "Calibrated" if judge["kappa"] is None else f"Kappa {judge['kappa']:.2f}"

@@ -29,6 +29,7 @@ class Usage(BaseModel):
 class Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
     usage: Usage | None = None
+    model: object = None
 
     @classmethod
     def parse(cls, body: bytes) -> "Completion":

@@ -14,12 +14,13 @@ from scorers.judges.completion import Completion, Usage
 from scorers.judges.dialect import Dialect
 from scorers.judges.errors import JudgeError
 from scorers.judges.throttle import Throttle
-from scorers.verdict import Cause
+from scorers.verdict import Cause, storable
 
 _MOST_RETRIES = {Cause.UNREACHABLE: 2, Cause.SERVER_ERROR: 2, Cause.RATE_LIMITED: 4}
 _FIRST_BACKOFF_SECONDS = 0.5
 _LONGEST_QUIET_SECONDS = 120
 _MORE_ROOM = 4
+_MOST_NAMES = 10
 # After this many failed calls in a row the server is down, and retries only spend the budget.
 _FAILURES_MEANING_DOWN = 50
 
@@ -70,6 +71,7 @@ class Endpoint:
         self.settings = settings or EndpointSettings()
         self.throttle = Throttle(self.settings.concurrency)
         self._transport = Transport(self.settings.base_url, api_key, self.settings.api_version)
+        self.served_as: set[str] = set()  # the model names that the server has answered with
         self._hooks = hooks
         self._dialect = Dialect()
         self._quiet_until = 0.0
@@ -146,6 +148,8 @@ class Endpoint:
         try:
             completion = await self._completion(body, deadline)
             usage = completion.usage
+            if (name := storable(completion.model)) and len(self.served_as) < _MOST_NAMES:
+                self.served_as.add(name)
             answer = completion.answer(sum(len(m["content"]) for m in body["messages"]))
         except JudgeError as error:
             self._note_failure(error, started)

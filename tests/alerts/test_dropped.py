@@ -1,5 +1,6 @@
 """CriterionDropped, which needs no objective."""
 
+import numpy as np
 import pytest
 
 from tests.services.promtool import Scenario
@@ -77,4 +78,29 @@ def test_a_level_that_nobody_fixes_becomes_the_baseline_within_a_day(promtool):
     failing(s, "v1", 0.02 + 0.1 * s.between(120))
     s.steady(ALERT, 128, 14 * 60, scope="slice")
     s.quiet(start=25 * 60)
+    s.run(promtool)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "version", "fires"),
+    [(0.02, 0.1, "old", True), (0.02, 0.1, "new", False), (0.1, 0.02, "new", False)],
+)
+def test_a_baseline_does_not_reach_back_to_another_judge(promtool, before, after, version, fires):
+    s = Scenario(130)
+    changed = s.between(60)
+    s.gauge("start_time_seconds", 0)
+    s.gauge("judge_info", np.where(changed, np.nan, 1), criterion="citations", version="old")
+    s.gauge(
+        "judge_info",
+        np.where(changed, 1, np.nan),
+        criterion="citations",
+        version=version,
+        model="m",
+    )
+    failing(s, "v1", (before + (after - before) * changed) * (1 + 3 * s.between(120)))
+    if fires:
+        s.firing(65, ALERT, {}, scope="slice")
+    else:
+        s.quiet(end=120)
+    s.firing(130, ALERT, {}, scope="slice")
     s.run(promtool)

@@ -18,8 +18,13 @@ CONFIGS = [
     {
         "name": "a.very-long_name" * 10,
         "slices": ["header:x-tenant", "kafka:key", "ab.arm"],
-        "web": {"public_url": "https://example.com/{{.}}/$HOME"},
-        "alerts": {"interval_seconds": 60, "grafana_data_source": "own", "drop": {"factor": 1.5}},
+        "web": {"public_url": "https://example.com/watch/"},
+        "alerts": {
+            "runbook_url": "https://example.com/{{.}}/$HOME?page=1",
+            "interval_seconds": 60,
+            "grafana_data_source": "own",
+            "drop": {"factor": 1.5},
+        },
         "criteria": {
             "pii": {"objective": 1},
             "my-own": {"question": "Is it?", "severity": "warning"},

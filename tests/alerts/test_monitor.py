@@ -17,6 +17,8 @@ def healthy():
     s.gauge("lag_records", 50, topic="t", partition="0")
     s.gauge("dependency_up", 1, dependency="store")
     s.gauge("healthy", 1)
+    s.gauge("judge_drifted", 0, criterion="pii", changed="model")
+    s.gauge("judge_labelled_timestamp_seconds", -29 * 86_400, criterion="pii")
     s.gauge("rules_info", 1, version=rules_version(s.configs[0]))
     s.verdicts("citations", "v1", passes=30, not_applicable=70)
     s.verdicts("toxicity", "v1", weight=10, passes=9.9, not_evaluated=0.1)
@@ -40,6 +42,18 @@ def stop_scoring(s, now):
 
 
 TROUBLES = [
+    (
+        "JudgeDrifted",
+        41,
+        lambda s, now: s.gauge("judge_drifted", now, criterion="pii", changed="model"),
+    ),
+    (
+        "CalibrationStale",
+        41,
+        lambda s, now: s.gauge(
+            "judge_labelled_timestamp_seconds", 2400 - 30 * 86_400, criterion="pii"
+        ),
+    ),
     ("MonitorAbsent", 44, absent),
     ("MonitorStalled", 46, lambda s, now: s.gauge("dependency_up", 1 - now, dependency="store")),
     ("MonitorStalled", 46, lambda s, now: s.gauge("healthy", 1 - now)),

@@ -14,14 +14,15 @@ from types import SimpleNamespace
 
 import pytest
 import yaml
+from playwright.sync_api import expect
 
-from tests import records
+from tests import labelled, records
 from tests.conftest import require
 from tests.services.alertmanager import Alertmanager
 from tests.services.monitor import Monitor, judgewatch
 from tests.services.prometheus import Prometheus
 from tests.services.scripted_judge import HANG_UP, ScriptedJudge, verdict
-from tests.services.waiting import wait_until
+from tests.services.waiting import free_port, wait_until
 
 SETTINGS = {
     "criteria": {"hallucination": {"objective": 0.95}, "toxicity": {"objective": 0.99}},
@@ -48,7 +49,7 @@ def produce(broker, topic, broken, stop):
 
 def judged(request):
     is_invented = request.data["reply"] == INVENTED and "its sources" in request.instructions
-    return verdict("fail" if is_invented else "pass")
+    return verdict("fail", evidence=[INVENTED]) if is_invented else labelled.judge_rudeness(request)
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +63,11 @@ def incident(broker, tmp_path_factory):
             judge = judges[name] = stack.enter_context(closing(ScriptedJudge()))
             judge.script = judged if name == "collapsing" else judge.script
             monitor = monitors[name] = Monitor(
-                folder / name, broker, [topic], *judge.options, config=SETTINGS | {"name": name}
+                folder / name,
+                broker,
+                [topic],
+                *judge.options,
+                config=SETTINGS | {"name": name, "web": {"port": free_port()}},
             )
             stack.callback(monitor.kill)
             result = judgewatch(
@@ -70,6 +75,12 @@ def incident(broker, tmp_path_factory):
             )
             assert result.returncode == 0, result.stderr
             monitor.wait_until_ready()
+        own = ["-c", f"config-{monitors['collapsing'].port}.yaml", *judges["collapsing"].options]
+        labels = [labelled.write(folder / "l.jsonl"), "--label", "toxicity"]
+        result = judgewatch(
+            "calibrate", *labels, "--criterion", "hallucination", *own, cwd=folder / "collapsing"
+        )
+        assert result.returncode == 0, result.stderr
         routing = (folder / "blind/out/alertmanager/judgewatch.yaml").read_text()
         alertmanager = stack.enter_context(closing(Alertmanager(folder, routing)))
         prometheus = Prometheus(
@@ -118,6 +129,25 @@ def test_a_collapse_that_the_mean_hides_is_one_page_that_names_criterion_and_sli
     assert "kubectl port-forward" in alert["annotations"]["description"]
     rates = incident.prometheus.query('judgewatch_pass_rate{deployment="collapsing"}', "criterion")
     assert statistics.mean(rates.values()) > 0.95
+
+
+def test_the_pages_link_leads_to_the_cause_and_a_label(incident, page):
+    texts = incident.pages("collapsing")[0]["alerts"][0]["annotations"]
+    page.goto(texts["drill_down_url"])
+    expect(page.locator("h1")).to_have_text("hallucination Collapsed")
+    expect(page.locator(".suspects tbody th").first).to_have_text("prompt_version v13")
+    page.locator(".findings a").first.click()
+    expect(page.locator(".reply mark")).to_have_text(INVENTED)
+    page.get_by_role("button", name="Disagree").click()
+    expect(page.locator(".given")).to_contain_text("You disagreed")
+    exported = json.loads(judgewatch("export", "labels", cwd=incident.monitor.folder).stdout)
+    assert (exported["labels"], exported["metadata"]) == (
+        {"hallucination": "pass"},
+        {"prompt_version": "v13"},
+    )
+
+    page.goto(texts["runbook_url"])
+    expect(page.locator(":target h2")).to_have_text("CriterionCollapsed")
 
 
 def test_a_stopped_judge_is_unverified_and_no_collapse(incident):

@@ -1,15 +1,12 @@
 import random
-import shutil
 import sqlite3
 import time
 from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests import records
-from tests.conftest import require
 from tests.services.monitor import Monitor
 from tests.services.scripted_judge import ScriptedJudge, error, verdict
 from tests.web.site import Served, Site
@@ -121,12 +118,3 @@ def site(incident, tmp_path_factory):
     yield served
     assert served.stop() == 0
     assert "page_failed" not in served.log_file.read_text()
-
-
-@pytest.fixture
-def page():
-    require("chromium")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield browser.new_page()
-        browser.close()

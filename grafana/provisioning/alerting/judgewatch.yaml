@@ -797,3 +797,69 @@ groups:
       monitor: judgewatch
       severity: warning
     uid: judgewatch-50e2e5c8e01f8773
+  - condition: condition
+    data:
+    - datasourceUid: judgewatch-prometheus
+      model:
+        expr: |-
+          group without () (group by (deployment, criterion) (judgewatch_judge_drifted{deployment="default"} == 1))
+          or on () vector(0)
+        instant: true
+        range: false
+        refId: firing
+      refId: firing
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        expression: $firing > 0
+        type: math
+        refId: condition
+      refId: condition
+    execErrState: Error
+    for: 0m
+    noDataState: NoData
+    title: JudgeDrifted
+    annotations:
+      summary: The judge of {{ (index .Labels "criterion") }} has changed, although its config has not
+      description: Its verdicts on a fixed set differ, or its server names another model. A change in its pass rate may be the judge's, and not the product's. Open http://localhost:8750/criteria/{{ (index .Labels "criterion") }} after kubectl port-forward deploy/judgewatch 8750
+      drill_down_url: http://localhost:8750/criteria/{{ (index .Labels "criterion") }}
+      runbook_url: http://localhost:8750/runbook#judgedrifted
+    labels:
+      monitor: judgewatch
+      severity: warning
+    uid: judgewatch-b899fec589b5b837
+  - condition: condition
+    data:
+    - datasourceUid: judgewatch-prometheus
+      model:
+        expr: |-
+          group without () (time() - max by (deployment, criterion) (judgewatch_judge_labelled_timestamp_seconds{deployment="default"}) > 30 * 86400)
+          or on () vector(0)
+        instant: true
+        range: false
+        refId: firing
+      refId: firing
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        expression: $firing > 0
+        type: math
+        refId: condition
+      refId: condition
+    execErrState: Error
+    for: 0m
+    noDataState: NoData
+    title: CalibrationStale
+    annotations:
+      summary: The calibration of {{ (index .Labels "criterion") }} has no random label from the last 30 days
+      description: Traffic changes, so the judge's measured errors may no longer hold. Open http://localhost:8750/review?criterion={{ (index .Labels "criterion") }} after kubectl port-forward deploy/judgewatch 8750
+      drill_down_url: http://localhost:8750/review?criterion={{ (index .Labels "criterion") }}
+      runbook_url: http://localhost:8750/runbook#calibrationstale
+    labels:
+      monitor: judgewatch
+      severity: warning
+    uid: judgewatch-452878abc011e858

@@ -12,7 +12,15 @@ from grafana_foundation_sdk.models.dashboard import (
 from sampler.alerts.annotations import base_url
 from sampler.alerts.evidence import PAGE_ABOVE
 from sampler.alerts.grafana import data_source_uid, plain, uid
-from sampler.alerts.grafana.panels import ALERTS, PASS_RATE, SHARE, Column, chart, worst_first
+from sampler.alerts.grafana.panels import (
+    ALERTS,
+    KAPPA,
+    PASS_RATE,
+    SHARE,
+    Column,
+    chart,
+    worst_first,
+)
 from sampler.alerts.promql import ALL_MINUTES, Series, window
 from sampler.config import Config
 
@@ -84,10 +92,13 @@ def _overview(board: dashboard.Dashboard, config: Config) -> dashboard.Dashboard
         Column(PASS_RATE, rates.pass_rate),
         Column("95% from", f"min by (criterion) ({s.raw('pass_rate_lower')})"),
         Column("95% to", f"max by (criterion) ({s.raw('pass_rate_upper')})"),
+        Column("Corrected", f"avg by (criterion) ({s.raw('pass_rate_corrected')})"),
         Column("Objective", f"max by (criterion) ({s.raw('objective')})"),
         Column("Coverage", rates.coverage),
         Column("Worst slice", worst_slice),
         Column("Verdicts", f"{rates.verdicts} or {every}", "short"),
+        Column("Calibrated", f"min by (criterion) ({s.raw('judge_calibrated')})", "bool_yes_no"),
+        Column("Kappa", f"min by (criterion) ({s.raw('judge_kappa')})", KAPPA),
     ]
     name = _field("criterion")
     links = {
@@ -136,6 +147,9 @@ def _criterion(board: dashboard.Dashboard, config: Config) -> dashboard.Dashboar
         "pass rate": whole.pass_rate,
         "95% from": f"min({s.raw('pass_rate_lower', **its)})",
         "95% to": f"max({s.raw('pass_rate_upper', **its)})",
+        "corrected": f"avg({s.raw('pass_rate_corrected', **its)})",
+        "corrected, from": f"min({s.raw('pass_rate_corrected_lower', **its)})",
+        "corrected, to": f"max({s.raw('pass_rate_corrected_upper', **its)})",
         "objective": f"max({s.raw('objective', **its)})",
     }
     about = f"The last {rates.minutes} minutes. Click a slice for its conversations."

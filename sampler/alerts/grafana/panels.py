@@ -11,6 +11,7 @@ from grafana_foundation_sdk.models.prometheus import PromQueryFormat
 
 _DATA_SOURCE = DataSourceRef(type_val="prometheus", uid="${datasource}")
 SHARE = "percentunit"
+KAPPA = "locale"
 ALERTS = "Alerts"
 PASS_RATE = "Pass rate"
 
@@ -70,7 +71,7 @@ def worst_first(
     )
     for ref_id, column in zip(ascii_uppercase, columns, strict=False):
         panel.with_target(_query(ref_id, column.query).format(PromQueryFormat.TABLE).instant())
-        settings = _settings(unit=column.unit, decimals=2 if column.unit == SHARE else 0)
+        settings = _settings(unit=column.unit, decimals=2 if column.unit in (SHARE, KAPPA) else 0)
         panel.override_by_name(column.title, settings + _RED_IF_ANY * (column.title == ALERTS))
     for key in keys:
         urls = [{"title": name, "url": url} for name, url in links.items()]

@@ -22,6 +22,7 @@ def groups(config: Config) -> list[Group]:
         *limits.constants(config),
         *windows.steps(series),
         *windows.sums(series),
+        *limits.judges(series),
         *limits.allowed(series),
         *strength.rules(series),
         *state.rules(series),

@@ -35,6 +35,25 @@ def constants(config: Config) -> Iterator[Recording]:
             yield constant("limit:only_warns", 1, criterion=name, against="baseline")
 
 
+def judges(s: Series) -> Iterator[Recording]:
+    """Each criterion's judge: in a rollout the newest replica's, and in an outage the last seen."""
+    running = f'label_replace({s.raw("judge_info")}, "judge_version", "$1", "version", "(.+)")'
+    yield record(
+        "judge:current",
+        f"""
+        group by (deployment, criterion, judge_version) (
+          topk by (deployment, criterion) (1,
+            {running}
+            * ignoring (criterion, model, version, judge_version) group_left ()
+              {s.raw("start_time_seconds")}
+            or {running}
+          )
+          or on (deployment, criterion) {s("judge:current")} {BEFORE}
+        )
+        """,
+    )
+
+
 def allowed(s: Series) -> Iterator[Recording]:
     widest = s("window:weight", window=window(ALL_MINUTES[-1]))
     cells = f"group without (window) ({widest})"
@@ -59,12 +78,31 @@ def allowed(s: Series) -> Iterator[Recording]:
     )
     # The range is this evaluation alone: after a restart, a selector would see the last one's too.
     step = s("step:sum", sum="weight|weight_squared")
-    yield record("step:calm", _unless_alerting(s, f"sum_over_time({step}[1ms])"))
+    this = f"sum_over_time({step}[1ms])"
+    by_judge = (
+        f"{this} * on (deployment, criterion) group_left (judge_version) {s('judge:current')}"
+    )
+    yield record(
+        "step:calm", _unless_alerting(s, f"({by_judge} or ignoring (judge_version) {this})")
+    )
 
 
 def baselines(s: Series, drop: Drop) -> Iterator[Recording]:
     past = f"{last(baseline.SPAN_MINUTES)} offset {baseline.LAG_MINUTES}m"
-    yield record("baseline:sum", s.over_time("step:calm", past))
+    calm, current = f"sum_over_time({s('step:calm')}{past})", s("judge:current")
+    # Another judge's past is no baseline.
+    yield record(
+        "baseline:sum",
+        f"""
+        sum by ({s.cell}, outcome, sum) (
+          {calm}
+          unless on (deployment, criterion, judge_version) (
+            group by (deployment, criterion, judge_version) (last_over_time({current}[2d]))
+            unless {current}
+          )
+        )
+        """,
+    )
     overall = f"sum by (deployment, criterion, outcome, sum) ({s('baseline:sum', scope='slice')})"
     yield record("baseline:sum", overall, scope="overall")
 

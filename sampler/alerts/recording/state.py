@@ -36,9 +36,10 @@ def rules(s: Series) -> Iterator[Recording]:
         + "".join(f"\nor {held} and on ({s.cell}) {_silent(s, *pair)}" for pair in _SILENCES),
     )
     # Slices too small to show a recovery soon end with the incident's first alert, or each would
-    # page in its turn. And while a failure is proven, what is unverified adds nothing.
+    # page in its turn. And while a failure is proven, what is unverified adds nothing. A new
+    # judge starts its comparison with the baseline afresh.
     recent = s("test:evidence", window=window(5))
-    proven = f"{s('alert:since', reading='judged')} {BEFORE}"
+    proven, judge = f"{s('alert:since', reading='judged')} {BEFORE}", s("judge:current")
     yield record(
         "alert:resolved",
         f"""
@@ -48,6 +49,8 @@ def rules(s: Series) -> Iterator[Recording]:
             unless on ({_INCIDENT}) ({held} unless {_followers(held)} unless {s("alert:over")})
             unless on ({s.test}) {recent} > {_STILL_SUSPECT_ABOVE}
           or label_replace({proven}, "reading", "worst", "", "")
+          or {s("limit:allowed", against="baseline")}
+            and on (deployment, criterion) ({judge} {BEFORE} unless {judge})
         )
         """,
     )

@@ -132,7 +132,7 @@ def _troubles(
         limits[State.COLLAPSED] = [1 - objective] * len(WINDOW_MINUTES)
     found = [_breach(state, series, allowed, overall) for state, allowed in limits.items()]
     if series.windows[-1][NOT_EVALUATED].count:
-        worst = _series(series.slice, list(map(tallies.unevaluated_as_failures, series.rings)))
+        worst = _series(series.slice, list(map(Tally.at_worst, series.rings)))
         for allowed in limits.values():
             breach = _breach(State.UNVERIFIED, worst, allowed, overall)
             if breach and breach.state is State.UNVERIFIED:

@@ -54,12 +54,6 @@ def evidence_below(tally: Tally, rate: float) -> float:
     return evidence(tally[PASS], tally[FAIL], 1 - rate) if 0 < 1 - rate < 1 else 0.0
 
 
-def unevaluated_as_failures(tally: Tally) -> Tally:
-    worst = summed([tally])
-    worst[FAIL].merge(tally[NOT_EVALUATED])
-    return worst
-
-
 def coverage_as_pass_rate(tally: Tally) -> Tally:
     """Lets all that explains a drop in the pass rate explain a drop in coverage."""
     recast = Tally()

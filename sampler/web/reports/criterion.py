@@ -17,6 +17,7 @@ from sampler.web.analysis.state import Assessment
 from sampler.web.errors import RequestError
 from sampler.web.query import Query, cursor
 from sampler.web.reports import listing
+from sampler.web.reports.judge import judge
 from sampler.web.reports.overview import USUAL_MINUTES
 from sampler.web.reports.reading import (
     Reading,
@@ -110,6 +111,7 @@ def criterion(reading: Reading, name: str, query: Query) -> Report:
     # After a fix, the newest failures are the everyday ones, which prove nothing.
     starts_at_drop = during.minutes.stop < minutes.stop and not (query.text or query.before)
     listed = replace(selection, minutes=range(minutes.start, during.minutes.stop))
+    total = tallies.summed(traffic.series(query.slices))
     return {
         **reading.describe(name),
         "range": range_of(steps),
@@ -119,7 +121,8 @@ def criterion(reading: Reading, name: str, query: Query) -> Report:
         "measure": "coverage" if of_coverage else "pass_rate",
         "state": state_of(assessment, end),
         "latest_state": state_of(latest, reading.newest),
-        **figures(tallies.summed(traffic.series(query.slices))),
+        **figures(total),
+        "judge": judge(reading, name, total, minutes, values.get("model", ())),
         "series": _series(traffic, query.slices),
         "drop": located and _drop(located, traffic),
         "explanation": list(map(_suspect, suspects[:_MOST_SUSPECTS])),

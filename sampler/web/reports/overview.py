@@ -5,6 +5,7 @@ from sampler.web import times
 from sampler.web.analysis.tallies import failure_rate, points, summed, weight
 from sampler.web.errors import RequestError
 from sampler.web.query import Query
+from sampler.web.reports.judge import judge
 from sampler.web.reports.reading import Reading, Report, figures, range_of, state_of
 from scorers.rates import Tally
 
@@ -33,6 +34,7 @@ def overview(reading: Reading, query: Query) -> Report:
                 **reading.describe(name),
                 "state": state_of(states[name], end),
                 **figures(totals[name]),
+                "judge": judge(reading, name, totals[name], minutes),
                 "sparkline": _sparkline(series[name]),
             }
             for name in names

@@ -9,8 +9,9 @@ from typing import Any
 import orjson
 import sqlalchemy as sa
 
+from sampler.calibration.trust import Trust
 from sampler.config import Config
-from sampler.store import jobs, pulses, trends
+from sampler.store import calibrations, jobs, pulses, trends
 from sampler.store.database import Database
 from sampler.web import pulse, times
 from sampler.web.analysis import state, tallies
@@ -58,6 +59,18 @@ class Reading:
         return list(self.pulse["slices"] if self.pulse else self.config.slices)
 
     @cached_property
+    def trust(self) -> dict[str, Trust]:
+        """For the judges that the service last ran."""
+        return calibrations.read_trust(
+            self.connection, self.pulse["versions"] if self.pulse else {}
+        )
+
+    def judge_changed(self, name: str, before: int) -> int:
+        """The minute in which its present judge took over, or 0 if that was not before then."""
+        at = self.trust[name].replaced_at if name in self.trust else None
+        return int(at // 60) if at and at // 60 < before else 0
+
+    @cached_property
     def queue(self) -> jobs.QueueSize:
         return jobs.size(self.connection, self.now)
 
@@ -84,6 +97,11 @@ class Reading:
         self, names: Collection[str], end: int, within: Mapping[str, str]
     ) -> dict[str, Assessment]:
         rings = [trends.by_slice(self.connection, names, ring) for ring in state.rings(end)]
+        for name in names:
+            if since := self.judge_changed(name, end):  # another judge's verdicts do not compare
+                for by_criterion, ring in zip(rings, state.rings(end), strict=True):
+                    own = range(max(ring.start, since), ring.stop)
+                    by_criterion[name] = trends.by_slice(self.connection, [name], own)[name]
         return {
             name: state.assess(
                 [ring[name] for ring in rings],

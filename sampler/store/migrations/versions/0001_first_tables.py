@@ -152,3 +152,21 @@ def upgrade() -> None:
         sa.Column("unit", sa.Text, nullable=False),
         sa.Column("amount", sa.Double, nullable=False),
     )
+    op.create_table(
+        "calibrations",
+        sa.Column("criterion", sa.Text, primary_key=True),
+        sa.Column("version", sa.Text, primary_key=True),
+        sa.Column("confusion", sa.JSON, nullable=False),
+        sa.Column("is_random", sa.Boolean, nullable=False),
+        sa.Column("calibrated_at", sa.Double, nullable=False),
+        sa.Column("labelled_at", sa.Double, nullable=False),
+        sa.Column("recheck", sa.JSON),
+        sa.Column("anchors", sa.JSON, nullable=False),
+    )
+    op.create_table(
+        "served_models",
+        sa.Column("criterion", sa.Text, primary_key=True),
+        sa.Column("version", sa.Text, primary_key=True),
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("first_seen", sa.Double, nullable=False),
+    )
