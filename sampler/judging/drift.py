@@ -53,7 +53,9 @@ class DriftWatch:
 
     def _look(self, served: set[tuple[str, str, str]]) -> dict[str, Trust]:
         versions = self._panel.versions
-        if new := (served | {(c, version, "") for c, version in versions.items()}) - self._noted:
+        if not self._metrics.trust:
+            calibrations.note_start(self._database, versions, time.time())
+        if new := served - self._noted:
             calibrations.note_names(self._database, new, time.time())
             self._noted |= new
         with self._database.transaction() as connection:

@@ -57,10 +57,25 @@ def trust_in(store: str, versions: Mapping[str, str]) -> dict[str, Trust]:
 
 
 def note_names(database: Database, seen: Iterable[tuple[str, str, str]], now: float) -> None:
-    """Each is a criterion, a version and a name. The empty name says that a service started it."""
+    """Each is a criterion, a version and a name."""
     rows = [{"criterion": c, "version": v, "name": n, "first_seen": now} for c, v, n in seen]
     with database.transaction() as connection:
         execute_many(connection, insert(served_models).on_conflict_do_nothing(), rows)
+
+
+def note_start(database: Database, versions: Mapping[str, str], now: float) -> None:
+    """The empty name dates each version's taking over, also when it is gone back to."""
+    starts = sa.select(served_models.c.criterion, served_models.c.version).filter_by(name="")
+    with database.transaction() as connection:
+        latest = dict(
+            connection.execute(starts.order_by(served_models.c.first_seen)).tuples().all()
+        )
+        rows = [
+            {"criterion": criterion, "version": version, "name": "", "first_seen": now}
+            for criterion, version in versions.items()
+            if latest.get(criterion) != version
+        ]
+        execute_many(connection, adding_up(served_models), rows)
 
 
 def read_anchors(database: Database, criterion: str, version: str) -> list[Anchor]:

@@ -62,7 +62,9 @@ def test_the_example_function_gives_a_verdict():
     ]
 
 
-@pytest.mark.parametrize("page", ["checks", "configuration", "criteria", "judges", "sampling"])
+@pytest.mark.parametrize(
+    "page", ["checks", "configuration", "criteria", "judges", "sampling", "gates"]
+)
 def test_the_example_configs_are_valid(page, tmp_path):
     assert blocks(page, "yaml")
     for block in blocks(page, "yaml"):
