@@ -1,0 +1,1 @@
+"""Reads what `compare` and `audit` are given."""
