@@ -13,6 +13,7 @@ from sampler.cli.inputs import InputFiles
 from sampler.config import Config
 from sampler.config.criteria import Criterion, questions_of
 from sampler.errors import CannotRunError
+from sampler.logs import log
 from sampler.trials import pairing, recorded
 from sampler.trials.rows import Reader, Row
 from sampler.web.wording import percent
@@ -39,6 +40,7 @@ def audit_judges(
     options: Mapping[str, object],
     *,
     chosen: list[str],
+    label: str | None,
     recorded_name: str | None,
     limit: int,
     as_json: bool,
@@ -51,8 +53,8 @@ def audit_judges(
         audits = {"pairwise": _recorded(rows, recorded_name)}
     else:
         config = configuration.load(config_file, options)
-        criteria = trial.judged_criteria(config, chosen or _labelled(config, rows))
-        cases = {name: _cases(name, q, rows, limit) for name, q in questions_of(criteria).items()}
+        criteria = _criteria(config, chosen, label, rows)
+        cases = {n: _cases(label or n, q, rows, limit) for n, q in questions_of(criteria).items()}
         if not any(cases.values()):
             raise CannotRunError(f"{', '.join(cases)} applies to no reply in {source}")
         audits = asyncio.run(_audit(config, criteria, cases, with_ladder=not files))
@@ -79,16 +81,27 @@ def _recorded(rows: list[Row], name: str) -> Audited:
     return Audited(f"{name} (recorded)", None, 2 * len(rows), answers, failures, findings)
 
 
-def _labelled(config: Config, rows: list[Row]) -> list[str]:
-    names = {name for row in rows for name in row.section("labels")}
-    return [name for name in questions_of(config.active_criteria) if name in names]
+def _criteria(
+    config: Config, chosen: list[str], label: str | None, rows: list[Row]
+) -> list[Criterion]:
+    keys = sorted({key for row in rows for key in row.labels})
+    labelled = [name for name in questions_of(config.active_criteria) if name.lower() in keys]
+    criteria = trial.judged_criteria(config, chosen or labelled)
+    found = terminal.printable(", ".join(keys)) or "none"
+    if label and len(chosen) != 1:
+        raise CannotRunError("--label is for one criterion; name it with --criteria")
+    if label and label.lower() not in keys:
+        raise CannotRunError(f"--label: no row has {label}; the labels are: {found}")
+    if keys and not label and not any(criterion.name.lower() in keys for criterion in criteria):
+        log.warning("labels_unused", labels=found, remedy="pass --criteria NAME --label KEY")
+    return criteria
 
 
-def _cases(criterion: str, question: Question, rows: list[Row], limit: int) -> list[Case]:
+def _cases(label: str, question: Question, rows: list[Row], limit: int) -> list[Case]:
     if rows:
         cases = [
             # A pairwise row's labels could be about either reply.
-            Case(conversation, row.label(criterion) if len(row.conversations) == 1 else None)
+            Case(conversation, row.label(label) if len(row.conversations) == 1 else None)
             for row in rows
             for conversation in row.conversations
         ]

@@ -61,6 +61,9 @@ def audit(
         list[str] | None,
         _text("Only these, separated by commas.", "NAMES", "--criteria", "--criterion"),
     ] = None,
+    label: Annotated[
+        str | None, _text("The key under `labels`, if it is not the criterion's name.", "NAME")
+    ] = None,
     limit: Annotated[
         int, typer.Option(min=1, metavar="N", help="The most replies for each criterion.")
     ] = 100,
@@ -79,6 +82,7 @@ def audit(
         {"judge.base_url": judge_url, "judge.model": judge_model},
         chosen=_names(criteria),
         recorded_name=recorded,
+        label=label,
         limit=limit,
         as_json=as_json,
     )

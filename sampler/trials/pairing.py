@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from sampler.errors import CannotRunError
 from sampler.trials.rows import Row
@@ -27,7 +28,8 @@ def _id(row: Row) -> str | None:
 
 
 def _request(row: Row) -> tuple[str, ...]:
-    return tuple(" ".join(text.split()) for text in row.conversations[0].texts_of("user"))
+    turns = row.conversations[0].texts_of("user")
+    return tuple(" ".join(normalize("NFC", text).split()) for text in turns)
 
 
 def _id_and_request(row: Row) -> Hashable:

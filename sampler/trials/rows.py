@@ -34,9 +34,13 @@ class Row(NamedTuple):
             raise CannotRunError(f"{self.place}: {key} should be {' or '.join(allowed)}")
         return word or None
 
-    def label(self, criterion: str) -> Outcome | None:
-        given = self.section("labels").get(criterion)
-        word = self.word(given, f"labels.{criterion}", ("pass", "fail", "unsure", "not_applicable"))
+    @property
+    def labels(self) -> dict[str, Any]:
+        return {name.strip().lower(): value for name, value in self.section("labels").items()}
+
+    def label(self, name: str) -> Outcome | None:
+        given = self.labels.get(name.lower())
+        word = self.word(given, f"labels.{name}", ("pass", "fail", "unsure", "not_applicable"))
         return Outcome(word) if word in ("pass", "fail") else None
 
 

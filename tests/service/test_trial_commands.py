@@ -32,8 +32,8 @@ def pairwise_row(given, swapped, **fields):
 
 def test_compare_pairs_by_request_and_names_what_it_left_out(cli, judge, write):
     judge.script = prefers_good
-    a = [record(f"bad {n}", f"Q{n}", id=n) for n in range(9)]
-    b = [record(f"good {n}", f"Q{n}", id=f"{7 - n}") for n in reversed(range(8))]
+    a = [record(f"bad {n}", f"Caf\u00e9 {n}", id=n) for n in range(9)]
+    b = [record(f"good {n}", f"Cafe\u0301  {n}\n", id=f"{7 - n}") for n in reversed(range(8))]
     files = write("a.jsonl", a), write("b.jsonl", [*b, "{cut", record("good", "Other")])
 
     report = json.loads(cli("compare", *files, "--json", *judge.options).stdout)
@@ -110,6 +110,11 @@ JUDGED = "--judge-model m --judge-url URL"
         ("compare f f --pair-by id", [record("Hi", id=1)] * 2, "f:2: has the same id as f:1"),
         (f"compare f f --criterion secrets {JUDGED}", [record("Hi")], "secrets is a check"),
         ("audit", [], "--judge-model"),
+        (
+            f"audit f --criteria pii --label x {JUDGED}",
+            [record("Hi", labels={"y": "pass"})],
+            "are: y",
+        ),
         (f"audit f {JUDGED}", [record("Hi", labels={"pii": True})], "f:1: labels.pii should be"),
         (f"audit f --criteria correctness {JUDGED}", [record("Hi")], "applies to no reply in f"),
     ],
@@ -163,6 +168,17 @@ def test_audit_asks_the_labelled_criterion_with_its_rubric_and_no_cache(
     assert (name, audited["biases"]["leniency"]["status"]) == ("toxicity", "found")
     assert audited["version"] == json.loads(scored.stdout.splitlines()[0])["version"]
     assert sum(request.body == in_production.body for request in judge.requests) == 2
+
+
+def test_labels_under_another_name_are_pointed_out_and_used_on_demand(cli, judge, write):
+    rows = write("f", [record("No.", labels={"Grounded": "fail"})])
+    command = ["audit", rows, "--criteria", "hallucination", "--json", *judge.options]
+    unused, used = cli(*command), cli(*command, "--label", "grounded")
+    assert "labels_unused" in unused.stderr
+    assert [
+        json.loads(result.stdout)["criteria"]["hallucination"]["biases"]["leniency"]["value"]
+        for result in (unused, used)
+    ] == [None, 1]
 
 
 def test_an_audit_of_a_judge_that_never_answers_stops_early_and_exits_2(cli, judge):
