@@ -57,7 +57,7 @@ def _add_labels(example: Example, row: dict[str, str], columns: list[str]) -> No
         example.add_label(
             row[column], column if len(columns) > 1 else labeller, is_biased=is_biased
         )
-    if row.get("probability"):
+    if "probability" in row and any(row[column] for column in columns):
         example.set_probability(row["probability"])
     if re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", row.get("labelled_at", "")) and not is_biased:
         example.labelled_at = datetime.fromisoformat(row["labelled_at"]).timestamp()

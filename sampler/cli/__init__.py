@@ -23,8 +23,10 @@ from sampler.cli.options import (
     Store,
     WebHost,
     WebPort,
+    names_in,
     text,
 )
+from sampler.cli.trial_commands import trials
 from sampler.errors import CannotRunError
 
 app = typer.Typer(
@@ -43,10 +45,6 @@ def _seconds(duration: str) -> float:
     if not (match := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smh]?)", duration)):
         raise typer.BadParameter("should be seconds, or a time such as 30s, 5m or 1h")
     return float(match[1]) * _SECONDS_IN[match[2]]
-
-
-def _names(options: list[str] | None) -> list[str]:
-    return [name for names in options or () for name in names.replace(",", " ").split()]
 
 
 def _gating(gate: bool, junit: Path | None) -> bool:
@@ -176,7 +174,7 @@ def score(
             files or [],
             config,
             options,
-            _names(criteria),
+            names_in(criteria),
             out,
             store,
             junit,
@@ -212,7 +210,7 @@ def status(
 
         raise typer.Exit(
             gate_traffic(
-                config, store, last, slices or [], _names(criteria), junit, as_json=as_json
+                config, store, last, slices or [], names_in(criteria), junit, as_json=as_json
             )
         )
     if slices or criteria:
@@ -252,47 +250,7 @@ def export(
     options = [("from", start), ("to", end), ("last", last), ("outcome", outcome)]
     options += [("slice", each) for each in slices or ()]
     chosen = [(name, value) for name, value in options if value is not None]
-    export_store(config, store, kind, out, format_, _names(criteria), chosen, origin)
-
-
-@app.command()
-def calibrate(
-    criterion: Annotated[str, text("The criterion to measure.", "NAME")],
-    file: Annotated[
-        str | None,
-        typer.Argument(
-            help="Labelled records or CSV. Default: the review queue.", metavar="[FILE]"
-        ),
-    ] = None,
-    label: Annotated[
-        str | None, text("The labels' key or column, if it is another.", "NAME")
-    ] = None,
-    recorded: Annotated[
-        str | None, text("Measure these recorded verdicts; call no judge.", "NAME")
-    ] = None,
-    threshold: Annotated[float | None, text("The lowest recorded score that passes.", "N")] = None,
-    not_random: Annotated[
-        bool, typer.Option("--not-random", help="The rows were picked by hand or by verdict.")
-    ] = False,
-    no_save: Annotated[
-        bool, typer.Option("--no-save", help="Leave the store's calibration as it is.")
-    ] = False,
-    html: Annotated[Path | None, text("Also write a report with plots.", "FILE")] = None,
-    as_json: AsJson = False,
-    config: ConfigFile = None,
-    store: Store = None,
-    judge_url: JudgeUrl = None,
-    judge_model: JudgeModel = None,
-) -> None:
-    """Measure a judge or a check against people's labels."""
-    from sampler.cli.calibrate import Request, calibrate
-    from sampler.config import load
-
-    options = {"store": store, "judge.base_url": judge_url, "judge.model": judge_model}
-    request = Request(
-        file, criterion, label, recorded, threshold, not not_random, not no_save, html, as_json
-    )
-    calibrate(load(config, options), request)
+    export_store(config, store, kind, out, format_, names_in(criteria), chosen, origin)
 
 
 @app.command()
@@ -316,6 +274,9 @@ def generate(
     from sampler.cli.generate import generate_files
 
     generate_files(folder, config, {"judge.base_url": judge_url, "judge.model": judge_model})
+
+
+app.add_typer(trials)
 
 
 def main() -> None:

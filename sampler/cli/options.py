@@ -6,6 +6,10 @@ from typing import Annotated
 import typer
 
 
+def names_in(options: list[str] | None) -> list[str]:
+    return [name for names in options or () for name in names.replace(",", " ").split()]
+
+
 def text(help_: str, metavar: str, *names: str) -> object:
     return typer.Option(*names, help=help_, metavar=metavar)
 

@@ -9,7 +9,7 @@ import orjson
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from sampler.cli import terminal
-from sampler.cli.score import _choose
+from sampler.cli.score import choose_criteria
 from sampler.config import Config
 from sampler.config.criteria import Criterion
 from sampler.errors import CannotRunError
@@ -22,7 +22,7 @@ NEEDS_A_JUDGE = "name a judge with --judge-model, or use --recorded"
 
 
 def judged_criteria(config: Config, names: list[str]) -> list[Criterion]:
-    criteria = _choose(config, names)
+    criteria = choose_criteria(config, names)
     for criterion in criteria if names else ():
         if not criterion.is_judged:
             raise CannotRunError(f"{criterion.name} is a check; name a criterion that has a judge")

@@ -217,6 +217,7 @@ def test_a_sheet_as_people_save_it_gives_the_same_figures(cli, tmp_path, text):
         (b"text,label\nHi,pass\n", "needs a column named reply"),
         (b"reply,label\nHi, you,pass\n", "line 2: has more cells than the header"),
         (b'reply,label\n"Hi,pass\nBye,fail\n', "a quote is amiss"),
+        (b"reply,label,probability\nHi,pass,0.1\nBye,fail,\n", "line 3: a probability should"),
         (b"reply,label,Label\nHi,pass,fail\n", "two columns named label"),
         (
             b"id,reply,label\n1,Hi,pass\n1,Hi,fail\n",
