@@ -30,7 +30,6 @@ def promtool_3():
             command = [
                 "go",
                 "build",
-                "-trimpath",
                 "-tags",
                 "remove_all_sd",
                 "-o",
