@@ -28,8 +28,6 @@ from sampler.store.offsets import OffsetConflictError, Offsets
 from sampler.store.overdue import read_overdue
 
 _HOUSEKEEPING_SECONDS = 2
-# A job may wait a minute for the budget, and take another to be answered.
-_LEAST_OVERDUE_SECONDS = 120
 
 
 class Service:
@@ -159,7 +157,7 @@ class Service:
         self.metrics.queue = self._queue.size()
         if self.metrics.queue.oldest_seconds > self._config.judge.max_wait_seconds:
             self._report(self._queue.expire(self._config.judge.max_wait_seconds))
-        due_after = max(_LEAST_OVERDUE_SECONDS, 2 * self._config.judge.timeout_seconds)
+        due_after = self._config.judge.overdue_seconds
         self.metrics.slices.overdue = (
             read_overdue(self._database, time.time() - due_after)
             if self.metrics.queue.oldest_seconds > due_after

@@ -168,7 +168,8 @@ def _print(audits: dict[str, Audited], source: str, skipped: Counter[str]) -> No
         if not audited.replies:
             trial.print_line(f"{name} was not audited: it applies to none of these", "yellow")
             continue
-        trial.print_line(f"{name}, judged by {audited.judge}: {audited.replies:,} replies", "bold")
+        noun = "reply" if audited.replies == 1 else "replies"
+        trial.print_line(f"{name}, judged by {audited.judge}: {audited.replies:,} {noun}", "bold")
         _print_findings(audited.findings)
         if audited.failures:
             trial.print_line(f"Calls with no verdict: {trial.listed(audited.failures)}", "yellow")

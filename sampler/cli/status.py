@@ -26,6 +26,7 @@ _STYLES = {
     State.DROPPED: "bold red",
     State.UNVERIFIED: "yellow",
     State.AT_RISK: "yellow",
+    State.LOW: "yellow",
     State.RECOVERED: "cyan",
     State.HEALTHY: "green",
 }

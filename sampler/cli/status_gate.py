@@ -20,8 +20,6 @@ from sampler.web.reports.overview import USUAL_MINUTES
 from sampler.web.reports.reading import Reader, Reading
 from scorers import Outcome
 
-_OVERDUE_SECONDS = 120
-
 
 def gate_traffic(
     config_file: Path | None,
@@ -53,7 +51,9 @@ def gate_traffic(
                     for outcome, sums in tally.items():
                         counts.tallies[TallyKey(0, slice_, name, outcome)] = sums
             distrust = _distrust(reading)
-        for (slice_, name), sums in read_overdue(database, reading.now - _OVERDUE_SECONDS).items():
+        for (slice_, name), sums in read_overdue(
+            database, reading.now - config.judge.overdue_seconds
+        ).items():
             counts.tallies[TallyKey(0, slice_, name, Outcome.NOT_EVALUATED)].merge(sums)
     within = {k: v for k, v in counts.tallies.items() if has_labels(k.slice, query.slices)}
     counts.tallies = defaultdict(counts.tallies.default_factory, within)

@@ -77,6 +77,11 @@ class Judge(Model):
     min_kappa: float = Field(default=0.6, ge=-1, le=1)
     recheck_minutes: float = Field(default=60, gt=0)
 
+    @property
+    def overdue_seconds(self) -> float:
+        """A job may wait a minute for the budget, and take another to be answered."""
+        return max(120, 2 * self.timeout_seconds)
+
     def for_model(self, name: str) -> Model:
         own = self.models.get(name, Model())
         values = {key: getattr(self, key) for key in Model.model_fields}

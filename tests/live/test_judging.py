@@ -164,3 +164,66 @@ def test_a_bad_key_shows_at_once_and_a_filtered_conversation_is_kept(broker, sta
         )
     assert criterion == "toxicity"
     assert "Something vile." in kept
+
+
+def test_a_plain_rate_samples_that_share_of_a_slice_named_in_a_header(broker, start_monitor, judge):
+    topic = broker.create_topic(name="plain-rate")
+    with broker.producer() as producer:
+        for value in records.healthy(400):
+            producer.send(topic, value, b"shop", headers=[("X-Tenant", b"acme")])
+    config = {"slices": ["header:x-tenant", "kafka:key"], "judge": {"budget": {"rate": "25%"}}}
+    monitor = start_monitor(topic, "--from-beginning", *judge.options, config=config)
+    monitor.wait_for_records(400)
+    monitor.wait(
+        lambda: monitor.metric("queue_depth") == 0 == monitor.status()["queue"]["depth"],
+        "the judge",
+    )
+
+    chosen = {"criterion": "pii", "x_tenant": "acme", "key": "shop"}
+    verdicts = monitor.metric("verdicts_total", **chosen)
+    assert 75 < verdicts < 125
+    assert monitor.metric("verdict_weight_total", **chosen) == 4 * verdicts
+
+
+def test_a_budget_in_money_holds_through_retries_and_a_crash(broker, start_monitor, judge):
+    topic = broker.create_topic()
+    judge.script = lambda r: error(500, "Oops") if len(judge.requests) % 3 == 0 else verdict("pass")
+    price = {"input_per_million_tokens": 1000, "output_per_million_tokens": 1000}
+    config = {"judge": {"price": price, "budget": {"spend_per_day": 6}}}
+    used = []
+    for _ in range(2):
+        monitor = start_monitor(topic, *judge.options, config=config).wait_until_ready()
+        used.append(monitor.metric("judge_budget_used"))
+        for _ in range(8):
+            broker.produce(topic, records.healthy(3))
+            time.sleep(1)
+        monitor.wait(lambda: judge.requests, "a call")
+        used.append(monitor.metric("judge_budget_used"))
+        monitor.kill()
+
+    billed = 0.12 * (len(judge.requests) - len(judge.requests) // 3)
+    assert used[0] == 0 < used[1] <= used[2] + 1e-9
+    assert billed < used[3] <= 6
+
+
+def test_a_restart_exports_overdue_jobs_and_the_last_failure(
+    broker, start_monitor, judge, tmp_path
+):
+    topic = broker.create_topic()
+    judge.answers(HANG)
+    first = start_monitor(topic, *judge.options).wait_until_ready()
+    broker.produce(topic, [records.value(records.API_KEY, model="m"), *records.healthy(2)])
+    first.wait_for_records(3)
+    failed_at = first.metric("last_failure_timestamp_seconds", criterion="secrets", model="m")
+    assert first.metric("overdue") == 0
+    first.kill()
+    with closing(sqlite3.connect(tmp_path / "judgewatch.db")) as store, store:
+        store.execute("UPDATE jobs SET queued_at = queued_at - 200")
+
+    second = start_monitor(topic, *judge.options)
+
+    second.wait(lambda: second.metric("overdue_weight", criterion="pii") == 3, "overdue jobs")
+    assert failed_at == pytest.approx(time.time(), abs=120)
+    assert second.metric("last_failure_timestamp_seconds", model="m") == pytest.approx(
+        failed_at, abs=5
+    )

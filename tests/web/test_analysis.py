@@ -83,6 +83,8 @@ def silent(age):
     ("objective", "versions", "expected"),
     [
         (0.95, {"a": usual}, ("healthy", None)),
+        (None, {"a": lambda age: tally(0, 5)}, ("low", None)),
+        (None, {"a": lambda age: tally(80, 20)}, ("low", None)),
         (0.95, {"a": lambda age: tally(9800, 200), "b": broken(3)}, ("collapsed", "b")),
         (None, {"a": usual, "b": broken(10)}, ("dropped", "b")),
         (None, {"a": usual, "b": broken(200, otherwise=silent)}, ("dropped", "b")),

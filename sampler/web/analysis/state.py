@@ -25,6 +25,8 @@ _TELLING_MULTIPLE = 2  # of the allowed failures, which an interval has to rule 
 _RECENT_MINUTES = 45
 _LATEST_MINUTES = 15
 _WIDEST_TELLING_INTERVAL = 0.1
+# What has always failed often has not dropped, and is not healthy either.
+_LOW_BELOW = 0.9
 
 
 class State(StrEnum):
@@ -34,6 +36,7 @@ class State(StrEnum):
     DROPPED = "dropped"
     UNVERIFIED = "unverified"
     AT_RISK = "at_risk"
+    LOW = "low"
     RECOVERED = "recovered"
     TOO_FEW = "too_few"
     NO_DATA = "no_data"
@@ -217,6 +220,8 @@ def _without_trouble(series: _Series, objective: float | None) -> Assessment:
     is_low = not count(latest) or 1 - failure_rate(latest) < target
     if is_low and recent_rate.upper < target:
         return Assessment(State.AT_RISK, recent_minutes, recent)
+    if not objective and recent_rate.upper < _LOW_BELOW and failure_rate(latest) > 1 - _LOW_BELOW:
+        return Assessment(State.LOW, recent_minutes, recent)
     if objective and objective < 1:
         is_telling = 1 - rate.lower <= _TELLING_MULTIPLE * (1 - objective)
     else:
