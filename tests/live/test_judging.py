@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import time
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -36,7 +37,7 @@ def test_a_broken_judge_gives_not_evaluated_and_never_a_pass(broker, start_monit
 
 
 def test_checks_do_not_wait_for_a_hanging_judge_and_its_jobs_survive_a_restart(
-    broker, start_monitor, judge
+    broker, start_monitor, judge, tmp_path
 ):
     topic = broker.create_topic()
     judge.answers(HANG)
@@ -47,7 +48,9 @@ def test_checks_do_not_wait_for_a_hanging_judge_and_its_jobs_survive_a_restart(
     broker.produce(topic, records.healthy(3000))
     first.wait_for_records(3010)
     assert first.stop() == 0
-    waiting = first.status()["queue"]["depth"]
+    with closing(sqlite3.connect(tmp_path / "judgewatch.db")) as store:
+        jobs = [json.loads(row) for [row] in store.execute("SELECT probabilities FROM jobs")]
+    waiting = Counter(criterion for job in jobs for criterion in job)
 
     judge.answers(verdict("pass"))
     second = start_monitor(
@@ -55,9 +58,9 @@ def test_checks_do_not_wait_for_a_hanging_judge_and_its_jobs_survive_a_restart(
     )
 
     second.wait(
-        lambda: second.metric("verdicts_total", criterion="pii", outcome="pass") == waiting, "all"
+        lambda: second.metric("verdicts_total", by="criterion", outcome="pass") == waiting, "all"
     )
-    assert waiting >= 10
+    assert min(waiting[name] for name in JUDGES) >= 10
 
 
 def test_calls_stay_under_the_budget_and_jobs_that_wait_too_long_expire(
