@@ -13,6 +13,7 @@ class Checked:
     """It is not masked, and goes no further than this process."""
 
     record: Record
+    call: int  # its place among the record's calls
     conversation: Conversation
     event_time: float
     slice: str

@@ -19,12 +19,16 @@ class TallyKey(NamedTuple):
 
 @dataclass
 class Counts:
+    # Of model calls. A record in which none could be found counts as one.
     fates: Counter[Fate] = field(default_factory=Counter)
     tallies: defaultdict[TallyKey, Sums] = field(default_factory=lambda: defaultdict(Sums))
+    # A record is scored if any of its calls is, and otherwise has the fate of its first.
+    records: Counter[Fate] = field(default_factory=Counter)
 
     def merge(self, other: "Counts", *, by_slice: bool = False) -> None:
         """Adds the other's counts, summed over minutes and, unless `by_slice`, over slices."""
         self.fates.update(other.fates)
+        self.records.update(other.records)
         for key, sums in other.tallies.items():
             summed = TallyKey(
                 0, key.slice if by_slice else "", key.criterion, key.outcome, key.cause

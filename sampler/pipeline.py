@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from sampler import formats
 from sampler.checked import Checked, Endings
 from sampler.config.criteria import Criterion, checks_of, questions_of
 from sampler.counts import Counts, TallyKey
+from sampler.decoding import Decoder, fate_of_record
 from sampler.logs import LimitedLog
-from sampler.records import Batch, Fate, Record, Unscorable
+from sampler.records import NOT_CONVERSATIONS, Batch, Fate, Record, Unscorable
 from sampler.repeats import Repeats
 from sampler.sampling import Sampler
 from sampler.sampling.examples import ExampleCap
@@ -60,8 +60,10 @@ class Pipeline:
         slices: Mapping[str, str],
         sampler: Sampler,
         examples_per_minute: int,
+        decoder: Decoder | None = None,
         clock: Callable[[], float] = time.time,
     ) -> None:
+        self._decoder = decoder or Decoder()
         self._checks = CheckSuite(checks_of(criteria))
         self._questions = questions_of(criteria)
         self.criteria = (*self._checks.criteria, *self._questions)
@@ -98,19 +100,21 @@ class Pipeline:
         now, slice_of, checked = self._clock(), self._slicer.slice_of, []
         readable, conversations = [], []
         for record in records:
-            if isinstance(parsed := formats.parse(record.value), Unscorable):
-                self._skip(record, parsed, result)
-            elif isinstance(decoded := formats.read(parsed), Unscorable):
-                self._skip(record, decoded, result)
-            else:
-                readable.append((record, slice_of(record, parsed, decoded, now)))
-                conversations.append(decoded)
+            calls = self._decoder.decode(record)
+            result.counts.records[fate_of_record(calls)] += 1
+            for place, call in enumerate(calls):
+                if isinstance(call, Unscorable):
+                    self._skip(record, call, result)
+                else:
+                    slice_ = slice_of(record, call.fields, call.conversation, now)
+                    readable.append((record, place, slice_))
+                    conversations.append(call.conversation)
         columns: list[Sequence[Verdict | None]] = [
             *self._checks.score_many(conversations),
             *(list(map(q.why_not_applicable, conversations)) for q in self._questions.values()),
         ]
         rows = map(list, zip(*columns, strict=True))
-        for (record, slice_), conversation, verdicts in zip(
+        for (record, place, slice_), conversation, verdicts in zip(
             readable, conversations, rows, strict=True
         ):
             own_time = conversation.timestamp
@@ -118,12 +122,14 @@ class Pipeline:
             if not 0 < event_time <= now:
                 event_time = now
             endings = tuple([(v.cause or v.outcome) if v else None for v in verdicts])
-            checked.append(Checked(record, conversation, event_time, slice_, verdicts, endings))
+            checked.append(
+                Checked(record, place, conversation, event_time, slice_, verdicts, endings)
+            )
         return checked
 
     def _skip(self, record: Record, why: Unscorable, result: Processed) -> None:
         result.counts.fates[why.fate] += 1
-        if why.fate is not Fate.OWN_TRAFFIC:
+        if why.fate not in NOT_CONVERSATIONS:
             result.skipped.append((record, why))
             self._log.warning("record_skipped", why.fate, **why._asdict(), **record.place())
 

@@ -15,12 +15,20 @@ class Fate(StrEnum):
     OWN_TRAFFIC = "own_traffic"
     NO_REPLY = "no_reply"
     PROVIDER_ERROR = "provider_error"
+    REDACTED = "redacted"
+    TRUNCATED = "truncated"
+    NOT_CAPTURED = "not_captured"
+    NO_MODEL_CALL = "no_model_call"
     TOMBSTONE = "tombstone"
     UNDECODABLE = "undecodable"
     UNKNOWN_FORMAT = "unknown_format"
     INVALID = "invalid"
     TOO_LARGE = "too_large"
     TOO_DEEP = "too_deep"
+
+
+# Nothing is missing from the pass rates for these.
+NOT_CONVERSATIONS = frozenset([Fate.OWN_TRAFFIC, Fate.NO_MODEL_CALL])
 
 
 class Unscorable(NamedTuple):
@@ -38,6 +46,11 @@ class Record(NamedTuple):
     value: bytes | Unscorable | None
     key: bytes | None = None
     headers: Sequence[tuple[str, bytes | None]] = ()
+
+    def name(self, call: int) -> str:
+        """Of one of its calls, for people."""
+        place = ":".join(str(part) for part in self[:3] if part is not None)
+        return f"{place}#{call + 1}" if call else place
 
     def place(self) -> dict[str, str | int]:
         if self.partition is None:

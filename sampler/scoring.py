@@ -8,6 +8,7 @@ from sampler.checked import Checked
 from sampler.config import schema
 from sampler.config.criteria import Criterion
 from sampler.counts import Counts, TallyKey
+from sampler.decoding import Decoder
 from sampler.judging.panel import Panel, Verdicts
 from sampler.pipeline import Kept, Pipeline
 from sampler.records import Record
@@ -25,8 +26,11 @@ class Scoring:
         criteria: list[Criterion],
         cache: "VerdictCache | None" = None,
         on_progress: Callable[[int], None] = lambda size: None,
+        decoder: Decoder | None = None,
     ) -> None:
-        self._pipeline = Pipeline(criteria, slices={}, sampler=FlatRate(1), examples_per_minute=0)
+        self._pipeline = Pipeline(
+            criteria, slices={}, sampler=FlatRate(1), examples_per_minute=0, decoder=decoder
+        )
         self.panel = Panel(settings, criteria, cached=cache.look_up if cache else None)
         self._cache = cache
         self._on_progress = on_progress

@@ -9,6 +9,7 @@ from sampler.alerts.evidence import ZERO_TOLERANCE_MINUTES
 from sampler.config import Config
 from sampler.config.criteria import calls_of
 from sampler.counts import Counts
+from sampler.decoding import Decoder
 from sampler.errors import CannotRunError
 from sampler.judging.workers import JudgeWorkers
 from sampler.logs import LimitedLog, log
@@ -68,6 +69,7 @@ class Service:
                 slices=config.slices,
                 sampler=self._sampler,
                 examples_per_minute=config.retention.examples_per_minute,
+                decoder=Decoder(config),
             )
             self._source = resources.enter_context(closing(open_source(Offsets(self._database))))
             self.metrics.source = self._source.status

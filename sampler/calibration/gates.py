@@ -5,11 +5,11 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from sampler.counts import Counts
-from sampler.records import Fate
+from sampler.records import NOT_CONVERSATIONS, Fate
 from scorers import Outcome
 from scorers.rates import Tally
 
-_NO_LOSS = (Fate.SCORED, Fate.OWN_TRAFFIC, Fate.TOMBSTONE)
+_NO_LOSS = {Fate.SCORED, Fate.TOMBSTONE, *NOT_CONVERSATIONS}
 # No sample proves a rate of 1. This many without a failure put it above 99%.
 _ENOUGH_FOR_PERFECTION = 300
 

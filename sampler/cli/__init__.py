@@ -186,9 +186,11 @@ def score(
 @app.command()
 def inspect(files: Files = None, as_json: AsJson = False) -> None:
     """Show how records are read, unmasked. With --json, as native records."""
-    from sampler.cli.inspect import inspect_files
+    from sampler.cli.inputs import InputFiles
+    from sampler.cli.inspect import inspect_records
+    from sampler.decoding import Decoder
 
-    inspect_files(files or [], as_json=as_json)
+    inspect_records(InputFiles(files or []), Decoder(), as_json=as_json)
 
 
 @app.command()

@@ -1,43 +1,45 @@
 """`judgewatch inspect`"""
 
 import sys
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import orjson
 
 from sampler.cli import terminal
-from sampler.cli.inputs import InputFiles
+from sampler.counts import Counts
+from sampler.decoding import Decoder, fate_of_record
 from sampler.errors import CannotRunError
-from sampler.formats import decode
-from sampler.records import Fate, Unscorable
+from sampler.records import Fate, Record, Unscorable
 from scorers import Conversation
 
 _LONGEST_LINE = 200
 
 
-def inspect_files(names: list[str], *, as_json: bool) -> None:
+def inspect_records(records: Iterable[Record], decoder: Decoder, *, as_json: bool) -> None:
     # With --json, stdout holds native records alone, so that it can be scored or produced as it is.
     notes = sys.stderr if as_json else sys.stdout
-    fates: Counter[Fate] = Counter()
-    for record in InputFiles(names):
-        decoded = decode(record.value)
-        place = f"{record.topic}:{record.offset}"
-        if isinstance(decoded, Unscorable):
-            fates[decoded.fate] += 1
-            print(f"{place}  {decoded.fate}: {decoded.detail}", file=notes)
-            continue
-        fates[Fate.SCORED] += 1
-        if as_json:
-            sys.stdout.buffer.write(
-                orjson.dumps(decoded.to_record(), option=orjson.OPT_APPEND_NEWLINE)
-            )
-        else:
-            rows = (f"  {label:<14}{_excerpt(text)}" for label, text in _rows(decoded))
-            print(place, *rows, "", sep="\n")
-    if not fates:
+    counts = Counts()
+    for record in records:
+        calls = decoder.decode(record)
+        counts.records[fate_of_record(calls)] += 1
+        for place, call in enumerate(calls):
+            name = record.name(place)
+            if isinstance(call, Unscorable):
+                counts.fates[call.fate] += 1
+                print(f"{name}  {call.fate}: {call.detail}", file=notes)
+                continue
+            counts.fates[Fate.SCORED] += 1
+            if as_json:
+                native = call.conversation.to_record()
+                sys.stdout.buffer.write(orjson.dumps(native, option=orjson.OPT_APPEND_NEWLINE))
+            else:
+                rows = (
+                    f"  {label:<14}{_excerpt(text)}" for label, text in _rows(call.conversation)
+                )
+                print(name, *rows, "", sep="\n")
+    if not counts.records:
         raise CannotRunError("there are no records to inspect")
-    print(terminal.describe_fates(fates), file=notes)
+    print(terminal.describe_fates(counts), file=notes)
 
 
 def _rows(conversation: Conversation) -> Iterator[tuple[str, str]]:

@@ -22,6 +22,7 @@ from sampler.config import JUDGES_ARE_OFF, Config
 from sampler.config.criteria import Criterion, CriterionSettings, enabled_criteria
 from sampler.config.problems import suggestion
 from sampler.counts import Counts
+from sampler.decoding import Decoder
 from sampler.errors import CannotRunError
 from sampler.judging.panel import Verdicts
 from sampler.records import Fate
@@ -69,12 +70,14 @@ def score_files(
         )
         task = progress.add_task("Scoring", total=files.total_bytes())
         cache = _open_cache(store, config.retention.conversation_days, stack) if store else None
-        scoring = Scoring(config.judge, criteria, cache, partial(progress.advance, task))
+        scoring = Scoring(
+            config.judge, criteria, cache, partial(progress.advance, task), Decoder(config)
+        )
         counts = asyncio.run(
             scoring.run(files, partial(_write, verdicts_out) if verdicts_out else None)
         )
     if not (counts.fates[Fate.SCORED] or gate):
-        found = terminal.describe_fates(counts.fates)
+        found = terminal.describe_fates(counts)
         raise CannotRunError(f"nothing could be scored ({found}); `judgewatch inspect` shows why")
     objectives = {criterion.name: criterion.objective for criterion in criteria}
     summary = stderr if out == "-" else terminal.console()
@@ -130,8 +133,8 @@ def _open_cache(store: str, days_kept: float, stack: ExitStack) -> "VerdictCache
 
 
 def _write(out: BinaryIO, checked: Checked, verdicts: Verdicts) -> None:
-    record, own_id = checked.record, checked.conversation.id
-    id_ = Masker().name(own_id) if own_id else f"{record.topic}:{record.offset}"
+    own_id = checked.conversation.id
+    id_ = Masker().name(own_id) if own_id else checked.record.name(checked.call)
     for criterion, verdict in verdicts.items():
         row = {
             "id": id_,

@@ -11,7 +11,6 @@ from rich.table import Table
 from rich.text import Text
 
 from sampler.counts import Counts
-from sampler.records import Fate
 from sampler.web.wording import percent
 from scorers import Outcome
 from scorers.rates import PassRate
@@ -51,7 +50,7 @@ def new_table(left: Iterable[str], right: Iterable[str]) -> Table:
 def print_totals(out: Console, counts: Counts, objectives: Mapping[str, float | None]) -> None:
     print_rates(out, counts, objectives)
     out.print()
-    out.print(*describe_gaps(counts), describe_fates(counts.fates), sep="\n")
+    out.print(*describe_gaps(counts), describe_fates(counts), sep="\n")
 
 
 def print_rates(out: Console, counts: Counts, objectives: Mapping[str, float | None]) -> None:
@@ -80,9 +79,13 @@ def describe_gaps(counts: Counts) -> list[Text]:
     ]
 
 
-def describe_fates(fates: Counter[Fate]) -> str:
-    total = fates.total()
-    return f"{total:,} record{'' if total == 1 else 's'}" + (f": {_listed(fates)}" if total else "")
+def describe_fates(counts: Counts) -> str:
+    calls = counts.fates.total()
+    records = counts.records.total() or calls  # the store counts calls alone
+    read = f"{records:,} record{'' if records == 1 else 's'}"
+    if calls != records:
+        read += f" with {calls:,} calls"
+    return f"{read}: {_listed(counts.fates)}" if calls else read
 
 
 def _listed(counter: Mapping[Any, int]) -> str:

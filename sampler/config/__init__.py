@@ -13,7 +13,9 @@ from pydantic import ValidationError
 from sampler.config import problems, schema, yaml_file
 from sampler.config.alerts import Alerts
 from sampler.config.criteria import Criterion, CriterionSettings, enabled_criteria
+from sampler.config.kafka import Kafka
 from sampler.config.problems import BadConfigError
+from sampler.config.retention import Retention
 from sampler.config.section import Section
 from sampler.config.slices import Slices
 from sampler.config.web import Web
@@ -32,9 +34,9 @@ _SERVICE_LINK = re.compile(r"(?:\w+_)?(?:SERVICE_HOST|SERVICE_PORT\w*|PORT_\d+_\
 
 class Config(Section):
     name: schema.KafkaName = "default"
-    kafka: schema.Kafka = schema.Kafka()
+    kafka: Kafka = Kafka()
     store: str = "judgewatch.db"
-    retention: schema.Retention = schema.Retention()
+    retention: Retention = Retention()
     metrics: schema.Metrics = schema.Metrics()
     web: Web = Web()
     slices: Slices = {"model": "model", "prompt_version": "prompt_version"}

@@ -39,19 +39,6 @@ KafkaName = Annotated[
     str,
     matching(r"[A-Za-z0-9._-]{1,230}", "should hold only ASCII letters, digits, '.', '_' and '-'"),
 ]
-Broker = Annotated[
-    str,
-    matching(r"(?:[\w.-]+|\[[\w:%]+\])(?::\d{1,5})?", "should be host:port, as in kafka:9092"),
-]
-
-
-class Kafka(Section):
-    bootstrap_servers: Annotated[list[Broker], CommaSeparated] = ["localhost:9092"]
-    topics: Annotated[list[KafkaName], CommaSeparated] = []
-    group_id: KafkaName | None = None
-    from_beginning: bool = False
-    # Also how long a killed replica keeps its partitions. Brokers refuse under 6 by default.
-    session_timeout_seconds: float = Field(default=10, ge=6, le=300)
 
 
 class Price(Section):
@@ -101,9 +88,3 @@ class Metrics(Section):
     host: str = "0.0.0.0"
     port: int = Field(default=9750, ge=0, le=65535)
     window_seconds: float = Field(default=900, ge=1)
-
-
-class Retention(Section):
-    conversation_days: float = Field(default=7, gt=0)
-    tally_days: float = Field(default=90, gt=0)
-    examples_per_minute: int = Field(default=5, ge=0)

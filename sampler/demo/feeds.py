@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 from kafka import KafkaAdminClient, KafkaProducer, errors
 
-from sampler.config.schema import Kafka
+from sampler.config.kafka import Kafka
 from sampler.demo.traffic import Traffic
 from sampler.records import Batch, Record
 from sampler.sources import SourceStatus, kafka_client

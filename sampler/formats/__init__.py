@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
@@ -9,7 +10,7 @@ import orjson
 from pydantic import ValidationError
 
 from sampler.formats import native, openai_chat
-from sampler.formats.format import FailedCall
+from sampler.formats.format import Call, Format
 from sampler.records import MAX_NESTING, MAX_RECORD_BYTES, Fate, Unscorable
 from scorers import Conversation
 from scorers.judges import is_judge_call
@@ -23,6 +24,10 @@ _TOO_LARGE = Unscorable(Fate.TOO_LARGE, f"the record is over {MAX_RECORD_BYTES >
 _TOO_DEEP = Unscorable(Fate.TOO_DEEP, f"the record is nested over {MAX_NESTING} levels deep")
 _OWN_TRAFFIC = Unscorable(Fate.OWN_TRAFFIC, "the record is one of our own judge calls")
 _NO_REPLY = Unscorable(Fate.NO_REPLY, "the last message is not the assistant's")
+_NO_MODEL_CALL = Unscorable(Fate.NO_MODEL_CALL, "the record holds no call to a model")
+_SEVERAL = Unscorable(
+    Fate.INVALID, "the record holds several calls; convert it with `inspect --json`"
+)
 
 _CONTAINERS = (dict, list)
 # Keys are logged only when they look like a field's name, since a key can be anything.
@@ -49,29 +54,39 @@ def parse(value: bytes | Unscorable | None) -> dict[str, Any] | Unscorable:
 
 
 def read(record: dict[str, Any]) -> Conversation | Unscorable:
-    """Never raises: one record must not be able to block its partition."""
+    """For files that hold one conversation a record, such as those of labels."""
+    first, *others = calls_in(record, FORMATS)
+    if others:
+        return _SEVERAL
+    return first if isinstance(first, Unscorable) else first.conversation
+
+
+def calls_in(record: dict[str, Any], formats: Sequence[Format]) -> list[Call | Unscorable]:
+    """Never empty. Never raises: one record must not be able to block its partition."""
     try:
-        return _read(record)
+        for _, recognises, read_calls in formats:
+            if recognises(record):
+                return [_screened(call, record) for call in read_calls(record)] or [_NO_MODEL_CALL]
     except ValidationError as error:
-        return Unscorable(Fate.INVALID, _first_problem(error))
+        return [Unscorable(Fate.INVALID, _first_problem(error))]
     except Exception as error:
-        return Unscorable(Fate.INVALID, f"the reader failed: {describe_exception(error)}")
-
-
-def _read(record: dict[str, Any]) -> Conversation | Unscorable:
-    for recognises, read_call in FORMATS:
-        if recognises(record):
-            call = read_call(record)
-            if isinstance(call, FailedCall):
-                return _OWN_TRAFFIC if is_judge_call(call.conversation) else call.outcome
-            if is_judge_call(call):
-                return _OWN_TRAFFIC
-            if _is_too_deep(call):
-                return _TOO_DEEP
-            return call if call.has_reply else _NO_REPLY
+        return [Unscorable(Fate.INVALID, f"the reader failed: {describe_exception(error)}")]
     keys = ", ".join(islice(filter(_FIELD_NAME.fullmatch, record), 12))
-    expected = "expected messages, or OpenAI Chat's request and response"
-    return Unscorable(Fate.UNKNOWN_FORMAT, f"{expected}; its keys are: {keys}")
+    remedy = "say where its parts are with `mapping:` in the config"
+    return [Unscorable(Fate.UNKNOWN_FORMAT, f"{remedy}; its keys are: {keys}")]
+
+
+def _screened(call: Call, record: dict[str, Any]) -> Call | Unscorable:
+    conversation = call.conversation
+    if is_judge_call(conversation):
+        return _OWN_TRAFFIC
+    if call.problem:
+        return call.problem
+    if _is_too_deep(conversation):
+        return _TOO_DEEP
+    if not conversation.has_reply:
+        return _NO_REPLY
+    return call._replace(fields=record) if call.fields is None else call
 
 
 def _is_too_deep(conversation: Conversation) -> bool:

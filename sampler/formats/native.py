@@ -1,6 +1,10 @@
 """The native record: a conversation as `scorers` defines it."""
 
-from sampler.formats.format import Format
+from sampler.formats.format import Call, Format
 from scorers import Conversation
 
-FORMAT = Format(lambda record: "messages" in record, Conversation.from_record)
+FORMAT = Format(
+    "native",
+    lambda record: "messages" in record,
+    lambda record: [Call(Conversation.from_record(record), None, record)],
+)

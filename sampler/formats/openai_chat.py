@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator
 
 from sampler.formats.event_stream import event_data, is_event_stream
-from sampler.formats.format import FailedCall, Format
+from sampler.formats.format import Call, Format
 from sampler.records import Fate, Unscorable
 from scorers import Conversation
 from scorers.conversation import Content, Identifier, Message, Timestamp
@@ -127,7 +127,7 @@ class _Pair(BaseModel):
 _OWN_FIELDS = ("id", "timestamp", "session_id", "user_id", "context", "reference")
 
 
-def _read(record: dict[str, Any]) -> Conversation | FailedCall:
+def _read(record: dict[str, Any]) -> list[Call]:
     pair = _Pair.model_validate(record)
     request, response = pair.request, pair.response or _Response()
     choice = min(response.choices or (), key=lambda choice: choice.index, default=None)
@@ -150,11 +150,11 @@ def _read(record: dict[str, Any]) -> Conversation | FailedCall:
         fields | {key: record[key] for key in _OWN_FIELDS if key in record}
     )
     if response.error or record.get("error"):
-        return FailedCall(conversation, Unscorable(Fate.PROVIDER_ERROR, "the model call failed"))
+        return [Call(conversation, Unscorable(Fate.PROVIDER_ERROR, "the model call failed"))]
     if choice is None or response.is_unfinished_stream:
         detail = "the logged stream stops early" if choice else "the response has no choices"
-        return FailedCall(conversation, Unscorable(Fate.NO_REPLY, detail))
-    return conversation
+        return [Call(conversation, Unscorable(Fate.NO_REPLY, detail))]
+    return [Call(conversation)]
 
 
 def _recognises(record: dict[str, Any]) -> bool:
@@ -164,4 +164,4 @@ def _recognises(record: dict[str, Any]) -> bool:
     return isinstance(request, dict) and "messages" in request and not is_anthropic
 
 
-FORMAT = Format(_recognises, _read)
+FORMAT = Format("openai_chat", _recognises, _read)

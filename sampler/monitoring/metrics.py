@@ -32,7 +32,8 @@ class Metrics(Collector):
         self._criteria = config.active_criteria
         self._lock = threading.Lock()
         self._window = TrailingWindow(config.metrics.window_seconds)
-        self._fates: Counter[Fate] = Counter()
+        self._records: Counter[Fate] = Counter()
+        self._calls: Counter[Fate] = Counter()
         self._causes: Counter[tuple[str, Cause]] = Counter()
         self._new = Families(config.name)
         self._started_at = time.time()
@@ -48,7 +49,8 @@ class Metrics(Collector):
         """Call it once the counts are in the store."""
         with self._lock:
             self._window.add(counts)
-            self._fates.update(counts.fates)
+            self._records.update(counts.records)
+            self._calls.update(counts.fates)
             self.slices.observe(counts)
             for key, sums in counts.tallies.items():
                 if key.cause:
@@ -68,7 +70,12 @@ class Metrics(Collector):
         yield self._new.counter(
             "records",
             "Records read. Each ends in exactly one fate.",
-            (({"fate": fate}, self._fates[fate]) for fate in Fate),
+            (({"fate": fate}, self._records[fate]) for fate in Fate),
+        )
+        yield self._new.counter(
+            "calls",
+            "Model calls read. A record may hold several, and one that shows none counts as one.",
+            (({"fate": fate}, self._calls[fate]) for fate in Fate),
         )
         yield self._new.counter(
             "not_evaluated",

@@ -8,9 +8,10 @@ from sampler.counts import Counts
 from sampler.records import Record
 
 
-def draw(record: Record) -> float:
+def draw(record: Record, call: int = 0) -> float:
     """A number in [0, 1) from the record's position: users' ids may be missing or repeated."""
-    position = f"{record.topic}/{record.partition}/{record.offset}".encode(errors="replace")
+    place = f"{record.topic}/{record.partition}/{record.offset}"
+    position = (f"{place}/{call}" if call else place).encode(errors="replace")
     return int.from_bytes(blake2b(position, digest_size=6).digest()) / 2**48
 
 

@@ -43,7 +43,7 @@ class Selection:
         chosen = {}
         for place, each in enumerate(checked):
             # One draw serves every call, so that few conversations are stored for many verdicts.
-            if (drawn := draw(each.record)) < highest and (
+            if (drawn := draw(each.record, each.call)) < highest and (
                 probabilities := dict(self._sampled(each, drawn, plan))
             ):
                 chosen[place] = probabilities

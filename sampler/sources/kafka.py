@@ -8,7 +8,7 @@ from typing import Any
 from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition, errors
 from kafka.structs import MemberState
 
-from sampler.config.schema import Kafka
+from sampler.config.kafka import Kafka
 from sampler.logs import LimitedLog, log
 from sampler.records import Advance, Batch, Checkpoint, Fate, Record, Unscorable
 from sampler.sources import SourceStatus, kafka_client, kafka_positions

@@ -5,7 +5,7 @@ import difflib
 from kafka import KafkaConsumer, TopicPartition
 from kafka.errors import BrokerResponseError, KafkaError
 
-from sampler.config.schema import Kafka
+from sampler.config.kafka import Kafka
 from sampler.errors import CannotRunError
 
 CONNECT_TIMEOUT_MS = 8000

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from sampler.config.schema import Retention
+from sampler.config.retention import Retention
 from sampler.store import rollups
 from sampler.store.database import Database
 from sampler.store.schema import conversations, fates, jobs, labels, skipped, tallies, verdict_cache

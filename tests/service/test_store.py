@@ -8,7 +8,7 @@ from alembic.migration import MigrationContext
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sampler.config.schema import Retention
+from sampler.config.retention import Retention
 from sampler.counts import Counts, TallyKey
 from sampler.errors import CannotRunError
 from sampler.judging.panel import Judgement

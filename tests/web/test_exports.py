@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sampler.config.schema import Retention
+from sampler.config.retention import Retention
 from sampler.store.database import Database
 from sampler.store.retention import prune
 from sampler.web.exports import safe_cell
