@@ -14,7 +14,7 @@ from typing import NamedTuple
 import orjson
 
 from bench.peers import judge_clients
-from bench.peers.stand_in import stand_in
+from bench.stand_in import stand_in
 from bench.queued_jobs import queued_jobs
 from bench.rag_records import rag_values
 from sampler.cli.daemon import collect_garbage_seldom
