@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from sampler.formats.format import Call
 
 # A context of a million tokens is about 5 MB of JSON, or 10 MB with every character escaped.
 MAX_RECORD_BYTES = 32 * 1024 * 1024
@@ -46,6 +49,8 @@ class Record(NamedTuple):
     value: bytes | Unscorable | None
     key: bytes | None = None
     headers: Sequence[tuple[str, bytes | None]] = ()
+    # Set by the intake, for a record that it has decoded and joined with others.
+    calls: "list[Call | Unscorable] | None" = None
 
     def name(self, call: int) -> str:
         """Of one of its calls, for people."""

@@ -9,6 +9,7 @@ from sampler.config import schema
 from sampler.config.criteria import Criterion
 from sampler.counts import Counts, TallyKey
 from sampler.decoding import Decoder
+from sampler.intake import joined
 from sampler.judging.panel import Panel, Verdicts
 from sampler.pipeline import Kept, Pipeline
 from sampler.records import Record
@@ -28,6 +29,7 @@ class Scoring:
         on_progress: Callable[[int], None] = lambda size: None,
         decoder: Decoder | None = None,
     ) -> None:
+        self._decoder = decoder = decoder or Decoder()
         self._pipeline = Pipeline(
             criteria, slices={}, sampler=FlatRate(1), examples_per_minute=0, decoder=decoder
         )
@@ -41,7 +43,7 @@ class Scoring:
     ) -> Counts:
         """`on_scored` is called in the records' order. `on_progress` is told the bytes done."""
         async with self.panel:
-            for batch in in_batches(records):
+            for batch in joined(in_batches(records), self._decoder):
                 every: list[Checked] = []
                 processed = self._pipeline.process(batch, every if on_scored else None)
                 self._counts.merge(processed.counts)

@@ -167,6 +167,8 @@ class Conversation:
     reference: str | None = None
     finish_reason: str | None = None
     metadata: dict[str, Any] | None = None
+    # The model was given more than this holds, so a fact in no source here may still have had one.
+    partial_prompt: bool | None = None
 
     @property
     def has_reply(self) -> bool:

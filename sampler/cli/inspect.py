@@ -9,7 +9,8 @@ from sampler.cli import terminal
 from sampler.counts import Counts
 from sampler.decoding import Decoder, fate_of_record
 from sampler.errors import CannotRunError
-from sampler.records import Fate, Record, Unscorable
+from sampler.intake import joined
+from sampler.records import Batch, Fate, Record, Unscorable
 from scorers import Conversation
 
 _LONGEST_LINE = 200
@@ -19,8 +20,10 @@ def inspect_records(records: Iterable[Record], decoder: Decoder, *, as_json: boo
     # With --json, stdout holds native records alone, so that it can be scored or produced as it is.
     notes = sys.stderr if as_json else sys.stdout
     counts = Counts()
-    for record in records:
-        calls = decoder.decode(record)
+    # One at a time, so that a pipe's records show as they come.
+    for batch in joined((Batch([record]) for record in records), decoder):
+        [record] = batch.records
+        calls = record.calls or decoder.decode(record)
         counts.records[fate_of_record(calls)] += 1
         for place, call in enumerate(calls):
             name = record.name(place)
@@ -48,6 +51,8 @@ def _rows(conversation: Conversation) -> Iterator[tuple[str, str]]:
             yield name, str(value)
     if conversation.metadata:
         yield "metadata", orjson.dumps(conversation.metadata).decode()
+    if conversation.partial_prompt:
+        yield "prompt", "(partial: criteria that rest on sources do not apply)"
     if conversation.context == []:
         yield "context", "(retrieval found nothing)"
     for document in conversation.context or ():

@@ -1,35 +1,47 @@
-"""Decodes one record into a conversation, or says why it cannot be scored."""
+"""Decodes one record into its model calls, or says why it cannot be scored."""
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from importlib import import_module
 from itertools import islice
 from typing import Any
 
 import orjson
-from pydantic import ValidationError
 
-from sampler.formats import native, openai_chat
-from sampler.formats.format import Call, Format
-from sampler.records import MAX_NESTING, MAX_RECORD_BYTES, Fate, Unscorable
+from sampler.formats import native, otlp, pairs
+from sampler.formats.draft import NO_MODEL_CALL
+from sampler.formats.format import Call, Format, Json
+from sampler.formats.joining import Joiner, Pending, joined
+from sampler.formats.screening import TOO_DEEP, screened, unreadable
+from sampler.records import MAX_RECORD_BYTES, Fate, Unscorable
 from scorers import Conversation
-from scorers.judges import is_judge_call
-from scorers.verdict import describe_exception
 
-FORMATS = [openai_chat.FORMAT, native.FORMAT]
+# Each is a file beside this one. Providers are listed in bodies.py.
+_ENVELOPES = (
+    "litellm",
+    "bedrock_invocation_log",
+    "apisix_kafka_logger",
+    "kong_ai_proxy",
+    "openinference",
+    "openllmetry",
+    "otel_genai_spans",
+    "otel_genai_logs",
+)
+FORMATS: list[Format] = [
+    native.FORMAT,
+    *(import_module(f"sampler.formats.{name}").FORMAT for name in _ENVELOPES),
+    *pairs.FORMATS,
+]
 
 _TOMBSTONE = Unscorable(Fate.TOMBSTONE, "the record has no value")
 _NO_OBJECT = Unscorable(Fate.INVALID, "the record should be a JSON object")
 _TOO_LARGE = Unscorable(Fate.TOO_LARGE, f"the record is over {MAX_RECORD_BYTES >> 20} MiB")
-_TOO_DEEP = Unscorable(Fate.TOO_DEEP, f"the record is nested over {MAX_NESTING} levels deep")
-_OWN_TRAFFIC = Unscorable(Fate.OWN_TRAFFIC, "the record is one of our own judge calls")
-_NO_REPLY = Unscorable(Fate.NO_REPLY, "the last message is not the assistant's")
-_NO_MODEL_CALL = Unscorable(Fate.NO_MODEL_CALL, "the record holds no call to a model")
 _SEVERAL = Unscorable(
     Fate.INVALID, "the record holds several calls; convert it with `inspect --json`"
 )
 
-_CONTAINERS = (dict, list)
+_FIRST_BYTE_OF_OTLP = 0x0A  # field 1, with a length; in text, a blank line
 # Keys are logged only when they look like a field's name, since a key can be anything.
 _FIELD_NAME = re.compile(r"[A-Za-z_]{1,30}")
 
@@ -39,7 +51,23 @@ def decode(value: bytes | Unscorable | None) -> Conversation | Unscorable:
     return parsed if isinstance(parsed, Unscorable) else read(parsed)
 
 
-def parse(value: bytes | Unscorable | None) -> dict[str, Any] | Unscorable:
+def parse(value: bytes | Unscorable | None) -> Json | Unscorable:
+    """One JSON object."""
+    parsed = _parse_json(value)
+    return parsed if isinstance(parsed, dict | Unscorable) else _NO_OBJECT
+
+
+def unpack(value: bytes | Unscorable | None) -> Json | list[Any] | Unscorable:
+    """Whatever `calls_in` takes: a JSON object, an array of them, or OTLP in protobuf."""
+    if type(value) is bytes and value and value[0] == _FIRST_BYTE_OF_OTLP and b"\x12" in value:
+        from sampler.formats import otlp_protobuf
+
+        if len(value) <= MAX_RECORD_BYTES and (parsed := otlp_protobuf.parse(value)):
+            return parsed
+    return _parse_json(value)
+
+
+def _parse_json(value: bytes | Unscorable | None) -> Json | list[Any] | Unscorable:
     if not isinstance(value, bytes):
         return value or _TOMBSTONE
     if len(value) > MAX_RECORD_BYTES:
@@ -48,12 +76,18 @@ def parse(value: bytes | Unscorable | None) -> dict[str, Any] | Unscorable:
         record = orjson.loads(value.removeprefix(codecs.BOM_UTF8))
     except orjson.JSONDecodeError as error:
         if "depth limit" in error.msg:
-            return _TOO_DEEP
+            return TOO_DEEP
+        # APISIX may cut a body inside a character, which must not cost the rest of its batch.
+        if (
+            b'"apisix_latency"' in value
+            and (whole := value.decode(errors="ignore").encode()) != value
+        ):
+            return _parse_json(whole)
         return Unscorable(Fate.UNDECODABLE, f"not UTF-8 JSON: {error.msg} at position {error.pos}")
-    return record if isinstance(record, dict) else _NO_OBJECT
+    return record if type(record) is dict or (type(record) is list and record) else _NO_OBJECT
 
 
-def read(record: dict[str, Any]) -> Conversation | Unscorable:
+def read(record: Json) -> Conversation | Unscorable:
     """For files that hold one conversation a record, such as those of labels."""
     first, *others = calls_in(record, FORMATS)
     if others:
@@ -61,55 +95,61 @@ def read(record: dict[str, Any]) -> Conversation | Unscorable:
     return first if isinstance(first, Unscorable) else first.conversation
 
 
-def calls_in(record: dict[str, Any], formats: Sequence[Format]) -> list[Call | Unscorable]:
+def calls_in(record: Json | list[Any], formats: Sequence[Format]) -> list[Call | Unscorable]:
     """Never empty. Never raises: one record must not be able to block its partition."""
+    if isinstance(record, list):
+        return _calls_in_batch(record, formats)
     try:
-        for _, recognises, read_calls in formats:
+        for _, recognises, read_calls, read_span in formats:
             if recognises(record):
-                return [_screened(call, record) for call in read_calls(record)] or [_NO_MODEL_CALL]
-    except ValidationError as error:
-        return [Unscorable(Fate.INVALID, _first_problem(error))]
+                if read_span:
+                    return calls_of(pending_in(record, formats, Joiner()))
+                return [screened(call, record) for call in read_calls(record)] or [NO_MODEL_CALL]
     except Exception as error:
-        return [Unscorable(Fate.INVALID, f"the reader failed: {describe_exception(error)}")]
+        return [unreadable(error)]
     keys = ", ".join(islice(filter(_FIELD_NAME.fullmatch, record), 12))
     remedy = "say where its parts are with `mapping:` in the config"
     return [Unscorable(Fate.UNKNOWN_FORMAT, f"{remedy}; its keys are: {keys}")]
 
 
-def _screened(call: Call, record: dict[str, Any]) -> Call | Unscorable:
-    conversation = call.conversation
-    if is_judge_call(conversation):
-        return _OWN_TRAFFIC
-    if call.problem:
-        return call.problem
-    if _is_too_deep(conversation):
-        return _TOO_DEEP
-    if not conversation.has_reply:
-        return _NO_REPLY
-    return call._replace(fields=record) if call.fields is None else call
-
-
-def _is_too_deep(conversation: Conversation) -> bool:
-    """Only these two fields can nest freely. The parser bounds what we ignore, at 1,024 levels."""
-    level: list[Any] = [conversation.metadata or {}, conversation.tools or []]
-    for _ in range(MAX_NESTING):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) in _CONTAINERS
-        ]
-        if not level:
-            return False
-    return True
-
-
-def _first_problem(error: ValidationError) -> str:
-    problem = error.errors(include_input=False, include_url=False, include_context=False)[0]
-    # Pydantic also names the member of each union that it tried, such as "str" or "list[...]".
-    path = [
-        str(part)
-        for part in problem["loc"]
-        if isinstance(part, int) or (part.islower() and part.isidentifier() and part != "str")
+def _calls_in_batch(items: list[Any], formats: Sequence[Format]) -> list[Call | Unscorable]:
+    calls = [
+        call
+        for item in items
+        for call in (calls_in(item, formats) if type(item) is dict else [_NO_OBJECT])
+        if call is not NO_MODEL_CALL
     ]
-    return f"{'.'.join(path)}: {problem['msg']}"
+    # An array of something else is one fault, however long it is.
+    if all(call is _NO_OBJECT or call[0] is Fate.UNKNOWN_FORMAT for call in calls):
+        return calls[:1] or [NO_MODEL_CALL]
+    return calls
+
+
+def may_hold_spans(value: object) -> bool:
+    """A glance that spares other records from being parsed twice."""
+    return type(value) is bytes and (value.find(b'"resource', 0, 100) > 0 or value[:1] == b"\n")
+
+
+def pending_in(
+    record: Json, formats: Sequence[Format], joiner: Joiner
+) -> list[Pending | Exception]:
+    """Tells the joiner of an OTLP record's spans. Never raises."""
+    readers = [each.read_span for each in formats if each.read_span]
+    try:
+        return joiner.remember(otlp.spans_in(record), readers)
+    except Exception as error:
+        return [error]
+
+
+def calls_of(pending: Iterable[Pending | Exception]) -> list[Call | Unscorable]:
+    """What `calls_in` gives, with all that the joiner has been told by now."""
+    calls: list[Call | Unscorable] = []
+    for each in pending:
+        try:
+            if isinstance(each, Exception):
+                calls.append(unreadable(each))
+            elif call := joined(each):
+                calls.append(screened(call, {}))
+        except Exception as error:
+            calls.append(unreadable(error))
+    return calls or [NO_MODEL_CALL]

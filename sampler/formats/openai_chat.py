@@ -1,167 +1,131 @@
-"""An OpenAI Chat Completions call, as {"request": ..., "response": ...}."""
+"""OpenAI Chat Completions, and the many servers that speak it."""
 
 from collections import defaultdict
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, BeforeValidator
+from sampler.formats.draft import FAILED, ONE_CHUNK, STOPS_EARLY, Api, Draft, tool_call
+from sampler.formats.event_stream import END
+from sampler.formats.format import Json
 
-from sampler.formats.event_stream import event_data, is_event_stream
-from sampler.formats.format import Call, Format
-from sampler.records import Fate, Unscorable
-from scorers import Conversation
-from scorers.conversation import Content, Identifier, Message, Timestamp
+_TEXT_PARTS = ("text", "input_text", "output_text", "refusal", "thinking", "reasoning")
 
 
-class _Request(BaseModel):
-    messages: list[Message]
-    model: Identifier | None = None
-    tools: list[dict[str, Any]] | None = None
-    metadata: dict[str, Any] | None = None
-    user: Identifier | None = None
-    safety_identifier: Identifier | None = None
+def read_messages(draft: Draft, messages: list[Json]) -> None:
+    """They are native already."""
+    draft.messages += messages
+    for message in messages:
+        content = message.get("content")
+        if type(content) is list and any(
+            type(part) is dict and part.get("type", "text") not in _TEXT_PARTS for part in content
+        ):
+            draft.partial_prompt = True
 
 
-def _as_reply(message: object) -> object:
-    if not isinstance(message, dict):
-        return message
-    reply = message | {"role": "assistant"}
-    if not reply.get("content") and isinstance(audio := reply.get("audio"), dict):
-        reply["content"] = audio.get("transcript")
-    if not reply.get("tool_calls") and reply.get("function_call"):  # the deprecated form
-        reply["tool_calls"] = [{"function": reply["function_call"]}]
-    return reply
+def _read_request(draft: Draft, request: Json) -> None:
+    read_messages(draft, request["messages"])
+    draft.tools = request.get("tools") or request.get("functions")
+    # The server searches, and does not say what it read. The second is Azure's.
+    if request.get("web_search_options") is not None or request.get("data_sources"):
+        draft.partial_prompt = True
 
 
-class _Choice(BaseModel):
-    index: int = 0
-    message: Annotated[Message, BeforeValidator(_as_reply)]
-    finish_reason: str | None = None
+def read_reply(draft: Draft, message: Json) -> None:
+    text, calls = message.get("content"), message.get("tool_calls")
+    if not text and (audio := message.get("audio")):
+        text = audio.get("transcript")
+    if not calls and (function := message.get("function_call")):  # the deprecated form
+        calls = [{"function": function}]
+    if message.get("annotations"):  # citations of pages that the server searched
+        draft.partial_prompt = True
+    draft.answer(text or "", calls, message.get("refusal"))
 
 
-class _Envelope(BaseModel):
-    id: Identifier | None = None
-    created: Timestamp = None
-    model: Identifier | None = None
-    error: Any = None
+def _read_heading(draft: Draft, response: Json) -> None:
+    draft.id, draft.timestamp = response.get("id"), response.get("created")
+    draft.model = response.get("model") or draft.model
+    if response.get("citations") or response.get("search_results"):  # Perplexity's
+        draft.partial_prompt = True
 
 
-class _Response(_Envelope):
-    choices: list[_Choice] | None = None
-    is_unfinished_stream: bool = False
+def _read_response(draft: Draft, response: Json) -> None:
+    _read_heading(draft, response)
+    choices = response["choices"]
+    if not choices:
+        return
+    choice = choices[0] if len(choices) == 1 else min(choices, key=lambda c: c.get("index") or 0)
+    draft.finish_reason = choice.get("finish_reason")
+    if choice.get("error"):  # OpenRouter's
+        draft.problem = FAILED
+    elif (message := choice.get("message")) is not None:
+        read_reply(draft, message)
+    elif "delta" in choice or ("text" in choice and not draft.finish_reason):
+        draft.problem = ONE_CHUNK
+    elif "text" in choice:  # the older Completions API
+        draft.answer(choice["text"], None)
 
 
-class _FunctionDelta(BaseModel):
-    name: str | None = None
-    arguments: str | None = None
-
-
-class _ToolCallDelta(BaseModel):
-    index: int = 0
-    id: str | None = None
-    function: _FunctionDelta | None = None
-
-
-class _Delta(BaseModel):
-    content: Content = ""
-    refusal: str | None = None
-    tool_calls: list[_ToolCallDelta] | None = None
-
-
-class _ChunkChoice(BaseModel):
-    index: int = 0
-    delta: _Delta | None = None
-    finish_reason: str | None = None
-
-
-class _Chunk(_Envelope):
-    choices: list[_ChunkChoice] | None = None
-
-
-def _assembled(response: object) -> object:
-    """A streamed response, as one string or as a list of chunks, in the shape of a whole one."""
-    if isinstance(response, list):
-        chunks, ended = [_Chunk.model_validate(chunk) for chunk in response], False
-    elif isinstance(response, str) and is_event_stream(response):
-        events = [data for data in event_data(response) if data.strip()]
-        chunks = [_Chunk.model_validate_json(data) for data in events if data.strip() != "[DONE]"]
-        ended = len(chunks) < len(events)
-    else:
-        return _Response.model_validate_json(response) if isinstance(response, str) else response
+def _read_stream(draft: Draft, chunks: list[Json]) -> None:
     # Azure opens with a chunk whose id and model are empty.
-    whole = {
-        key: next((value for chunk in chunks if (value := getattr(chunk, key))), None)
-        for key in _Envelope.model_fields
-    }
-    first_choice = [c for chunk in chunks for c in chunk.choices or () if c.index == 0]
-    if not first_choice:
-        return whole
-    reason = next((c.finish_reason for c in first_choice if c.finish_reason), None)
-    message = _joined([choice.delta for choice in first_choice if choice.delta])
-    choices = [{"message": message, "finish_reason": reason}]
-    return whole | {"choices": choices, "is_unfinished_stream": not reason and not ended}
+    _read_heading(draft, next((chunk for chunk in chunks if chunk.get("id")), chunks[0]))
+    texts, others = [], []
+    for chunk in chunks:
+        for choice in chunk.get("choices") or ():
+            if choice.get("index"):
+                continue
+            if reason := choice.get("finish_reason"):
+                draft.finish_reason = reason
+            delta = choice.get("delta")
+            if not delta:
+                texts.append(choice.get("text") or "")
+            elif text := delta.get("content"):
+                texts.append(text if type(text) is str else _text_of(text))
+                if len(delta) > 1:
+                    others.append(delta)
+            else:
+                others.append(delta)
+    if not draft.finish_reason and chunks[-1] is not END:
+        draft.problem = STOPS_EARLY
+    elif texts or others:
+        texts += [audio.get("transcript") or "" for d in others if (audio := d.get("audio"))]
+        refusal = "".join([delta.get("refusal") or "" for delta in others])
+        draft.partial_prompt |= any(delta.get("annotations") for delta in others)
+        draft.answer("".join(texts), _joined_calls(others), refusal)
 
 
-def _joined(deltas: list[_Delta]) -> dict[str, Any]:
-    fragments: defaultdict[int, list[_ToolCallDelta]] = defaultdict(list)
+def _text_of(parts: list[Json]) -> str:
+    return "".join([part["text"] for part in parts if part.get("type") == "text"])
+
+
+def _joined_calls(deltas: list[Json]) -> list[Json]:
+    fragments: defaultdict[Any, list[Json]] = defaultdict(list)
+    ids: dict[Any, Any] = {}
     for delta in deltas:
-        for fragment in delta.tool_calls or ():
-            fragments[fragment.index].append(fragment)
-    tool_calls = []
+        if function := delta.get("function_call"):
+            fragments[0, None].append({"function": function})
+        for fragment in delta.get("tool_calls") or ():
+            # Some servers give every call index 0, or none, and only a new id tells them apart.
+            index = fragment.get("index") or 0
+            body = fragment.get("function") or fragment.get("custom") or {}
+            if fragment.get("id") and body.get("name"):
+                ids[index] = fragment["id"]
+            fragments[index, ids.get(index)].append(fragment)
+    calls = []
     for parts in fragments.values():
-        functions = [part.function for part in parts if part.function]
-        name = next((function.name for function in functions if function.name), "")
-        arguments = "".join(function.arguments or "" for function in functions)
-        tool_calls.append({"id": parts[0].id, "function": {"name": name, "arguments": arguments}})
-    return {
-        "content": "".join(delta.content for delta in deltas),
-        "refusal": "".join(delta.refusal or "" for delta in deltas) or None,
-        "tool_calls": tool_calls or None,
-    }
+        bodies = [part.get("function") or part.get("custom") or {} for part in parts]
+        name = next((body["name"] for body in bodies if body.get("name")), "")
+        arguments = "".join([body.get("arguments") or body.get("input") or "" for body in bodies])
+        kind = parts[0].get("type") or "function"
+        calls.append(tool_call(parts[0].get("id"), name, arguments) | {"type": kind})
+    return calls
 
 
-class _Pair(BaseModel):
-    request: _Request
-    response: Annotated[_Response | None, BeforeValidator(_assembled)] = None
-
-
-_OWN_FIELDS = ("id", "timestamp", "session_id", "user_id", "context", "reference")
-
-
-def _read(record: dict[str, Any]) -> list[Call]:
-    pair = _Pair.model_validate(record)
-    request, response = pair.request, pair.response or _Response()
-    choice = min(response.choices or (), key=lambda choice: choice.index, default=None)
-    metadata = request.metadata or {}
-    if isinstance(record.get("metadata"), dict):
-        metadata = metadata | record["metadata"]
-    fields = {
-        "id": response.id,
-        "timestamp": response.created,
-        "session_id": metadata.get("session_id"),
-        "user_id": request.user or request.safety_identifier,
-        "model": response.model or request.model,
-        "messages": [*request.messages, choice.message] if choice else request.messages,
-        "tools": request.tools,
-        "finish_reason": choice and choice.finish_reason,
-        "metadata": metadata or None,
-    }
-    # Whoever wrote the pair may have put the native record's fields beside it.
-    conversation = Conversation.from_record(
-        fields | {key: record[key] for key in _OWN_FIELDS if key in record}
-    )
-    if response.error or record.get("error"):
-        return [Call(conversation, Unscorable(Fate.PROVIDER_ERROR, "the model call failed"))]
-    if choice is None or response.is_unfinished_stream:
-        detail = "the logged stream stops early" if choice else "the response has no choices"
-        return [Call(conversation, Unscorable(Fate.NO_REPLY, detail))]
-    return [Call(conversation)]
-
-
-def _recognises(record: dict[str, Any]) -> bool:
-    request, response = record.get("request"), record.get("response")
-    # Anthropic's requests have `messages` too.
-    is_anthropic = isinstance(response, dict) and response.get("type") == "message"
-    return isinstance(request, dict) and "messages" in request and not is_anthropic
-
-
-FORMAT = Format("openai_chat", _recognises, _read)
+API = Api(
+    "openai_chat",
+    "messages",
+    lambda request: "messages" in request,
+    lambda response: "choices" in response,
+    _read_request,
+    _read_response,
+    _read_stream,
+    frozenset(["object"]),
+)

@@ -1,13 +1,20 @@
-"""Files and stdin: JSON Lines, or JSON values and arrays. Memory does not grow with the file."""
+"""Files and stdin: JSON Lines, JSON values and arrays, or one OTLP message in protobuf.
+
+Any of them may be gzipped. Memory does not grow with the file.
+"""
 
 import codecs
+import gzip
+import io
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import orjson
 
+from sampler.errors import CannotRunError
 from sampler.records import MAX_RECORD_BYTES, Batch, Record
 
 _CHUNK_BYTES = 1024 * 1024
@@ -20,12 +27,28 @@ _UP_TO_A_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+', re.DO
 
 
 def read_records(name: str, stream: BinaryIO) -> Iterator[Record]:
+    if not isinstance(stream, io.BufferedReader):
+        stream = io.BufferedReader(cast(io.RawIOBase, stream))
+    # One byte is all that a pipe is sure to show, and no text starts with this one.
+    if stream.peek(1).startswith(b"\x1f"):
+        stream = cast(BinaryIO, gzip.GzipFile(fileobj=stream))
+    try:
+        for line, value in _numbered_values(name, stream):
+            yield Record(name, None, line, None, value)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise CannotRunError(f"{name}: the gzip data is damaged or cut short: {error}") from None
+
+
+def _numbered_values(name: str, stream: BinaryIO) -> Iterable[tuple[int, bytes]]:
     head, is_lines = _read_head(stream)
+    start = b"".join(head)
+    # OTLP opens with the byte of a line end, and its first field 2 is a byte that JSON forbids.
+    is_protobuf = start.startswith(b"\n") and b"\x12" in start[:1024]
+    if is_protobuf or (start and name.lower().endswith((".pb", ".pb.gz", ".binpb"))):
+        return [(1, start + stream.read(max(0, MAX_RECORD_BYTES + 1 - len(start))))]
     if is_lines:
-        values = _lines(chain(head, iter(lambda: stream.readline(_CHUNK_BYTES), b"")))
-    else:
-        values = _values(b"".join(head), stream)
-    return (Record(name, None, line, None, value) for line, value in values)
+        return _lines(chain(head, iter(lambda: stream.readline(_CHUNK_BYTES), b"")))
+    return _values(start, stream)
 
 
 def in_batches(records: Iterable[Record]) -> Iterator[Batch]:
