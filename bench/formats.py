@@ -4,7 +4,7 @@ python -m bench.formats
 
 `RAG` is 2.5 KB conversations in each format's envelope, against the same as native records.
 `Samples` is the files in tests/samples, against the native records that they turn into.
-`Parser` is the part of the RAG ratio that goes to orjson or protobuf, before any of our code runs.
+`Parser` is the part of the RAG ratio that goes to turning the bytes into Python values.
 """
 
 import argparse
@@ -18,6 +18,7 @@ import orjson
 from bench.rag_records import rag_record
 from sampler import formats
 from sampler.decoding import Decoder
+from sampler.formats.otlp import spans_in
 from sampler.records import Record, Unscorable
 from tests.formats.producers import PRODUCERS, Exchange
 from tests.formats.samples import SAMPLES
@@ -40,6 +41,12 @@ def _as_native(records):
     calls = [call for record in records for call in Decoder().decode(record)]
     scored = [call for call in calls if not isinstance(call, Unscorable)]
     return _records(orjson.dumps(call.conversation.to_record()) for call in scored)
+
+
+def _parse(record):
+    parsed = formats.unpack(record.value)
+    if record.value.startswith(b"\n"):  # protobuf makes Python values only when it is asked
+        list(spans_in(parsed))
 
 
 def _nanoseconds_per_byte(jobs, rounds):
@@ -73,7 +80,7 @@ def main():
     for name, produce in {"native": None, **PRODUCERS}.items():
         rag = _records(produce(_exchange(each)) for each in conversations) if produce else native
         assert len(_as_native(rag)) == len(rag), f"{name} was not read"
-        jobs = [(decode, native), (decode, rag), (lambda r: formats.unpack(r.value), rag)]
+        jobs = [(decode, native), (decode, rag), (_parse, rag)]
         if own := _records(samples[name] * 5):
             jobs += [(decode, own), (decode, _as_native(own))]
         base, cost, parsing, *on_samples = _nanoseconds_per_byte(jobs, rounds)

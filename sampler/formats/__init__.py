@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from importlib import import_module
 from itertools import islice
 from typing import Any
@@ -19,14 +20,14 @@ from scorers import Conversation
 
 # Each is a file beside this one. Providers are listed in bodies.py.
 _ENVELOPES = (
-    "litellm",
-    "bedrock_invocation_log",
-    "apisix_kafka_logger",
-    "kong_ai_proxy",
     "openinference",
     "openllmetry",
     "otel_genai_spans",
     "otel_genai_logs",
+    "litellm",
+    "bedrock_invocation_log",
+    "apisix_kafka_logger",
+    "kong_ai_proxy",
 )
 FORMATS: list[Format] = [
     native.FORMAT,
@@ -60,11 +61,17 @@ def parse(value: bytes | Unscorable | None) -> Json | Unscorable:
 def unpack(value: bytes | Unscorable | None) -> Json | list[Any] | Unscorable:
     """Whatever `calls_in` takes: a JSON object, an array of them, or OTLP in protobuf."""
     if type(value) is bytes and value and value[0] == _FIRST_BYTE_OF_OTLP and b"\x12" in value:
-        from sampler.formats import otlp_protobuf
-
-        if len(value) <= MAX_RECORD_BYTES and (parsed := otlp_protobuf.parse(value)):
+        parsed = _protobuf_parser()(value) if len(value) <= MAX_RECORD_BYTES else None
+        if parsed:
             return parsed
     return _parse_json(value)
+
+
+@cache
+def _protobuf_parser() -> Callable[[bytes], Json | None]:
+    from sampler.formats import otlp_protobuf
+
+    return otlp_protobuf.parse
 
 
 def _parse_json(value: bytes | Unscorable | None) -> Json | list[Any] | Unscorable:

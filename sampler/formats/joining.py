@@ -3,13 +3,14 @@
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from sampler.formats.draft import FAILED, Draft
 from sampler.formats.format import Call, Json
 from sampler.formats.labels import labels_in
 from sampler.formats.otlp import Choice, Finding, PromptMessage, Retrieval, Span, SpanReader
+from sampler.records import Unscorable
 
 MAX_REMEMBERED_BYTES = 64 * 1024 * 1024
 # Roughly what Python takes for each, beside its text.
@@ -36,20 +37,32 @@ _USER_KEYS = (
     "llm.user",
     "user_id",
 )
-_OWN_FIELDS = (*_SESSION_KEYS, *_USER_KEYS)
+# The earlier wins.
+_ID_KEYS = {key: rank for rank, key in enumerate([*_SESSION_KEYS, *_USER_KEYS])}
 
 
-class _Node(NamedTuple):
+@dataclass(slots=True)
+class _Heading:
+    """What the span of a call knows that its log events do not."""
+
+    id: Any
+    model: Any
+    problem: Unscorable | None
+
+
+@dataclass(slots=True)
+class _Node:
     """What is remembered of any span."""
 
     parent_id: str
     start: int
     end: int
     labels: Json
-    heading: Draft | None  # of a model call: all but its messages
+    heading: _Heading | None
 
 
-class _Event(NamedTuple):
+@dataclass(slots=True)
+class _Event:
     time: int
     message: Draft | None  # None for a choice, which ends a prompt
     opens_record: bool
@@ -62,8 +75,8 @@ class _Trace:
     nodes: dict[str, _Node] = field(default_factory=dict)
     retrievals: dict[str, tuple[int, int, list[Json]]] = field(default_factory=dict)
     events: dict[str, dict[Any, _Event]] = field(default_factory=dict)
-    # The hash of the reply, for a call in a log record, and for one in a span beneath this one.
-    logged: dict[str, int | None] = field(default_factory=dict)
+    logged: set[str] = field(default_factory=set)  # calls that a log record stands for
+    # The hash of the reply of a call in a span directly beneath this one.
     beneath: dict[str, int | None] = field(default_factory=dict)
     # Whether the call was scored from a log record or from its span.
     scored_from_log: dict[str, bool] = field(default_factory=dict)
@@ -77,6 +90,7 @@ class Pending(NamedTuple):
     draft: Draft
     labels: Json
     needs_prompt: bool
+    reply_hash: int | None
     trace: _Trace
 
 
@@ -112,7 +126,7 @@ class Joiner:
                 errors.append(error)
         while self._size > self._max_bytes:
             self._size -= self._traces.popitem(last=False)[1].size
-        calls.sort(key=lambda call: call.span.start)
+        calls.sort(key=attrgetter("span.start"))
         return [*calls, *errors]
 
     def _trace_of(self, span: Span) -> _Trace:
@@ -143,26 +157,26 @@ class Joiner:
             _note_event(trace, span, None, opens_record)
         else:
             draft = found
-        heading = None
+        heading = reply = None
         if draft:
             if span.failed or span.attributes.get("error.type"):
                 draft.problem = FAILED
+            if draft.reply and not draft.problem:
+                reply = hash(str(draft.reply["content"]))
             if is_log:
-                trace.logged[span.id] = _reply_hash(draft)
+                trace.logged.add(span.id)
             else:
-                heading = Draft(id=draft.id, model=draft.model, problem=draft.problem)
+                heading = _Heading(draft.id, draft.model, draft.problem)
                 if trace.beneath.get(span.parent_id) is None:
-                    trace.beneath[span.parent_id] = _reply_hash(draft)
+                    trace.beneath[span.parent_id] = reply
         if not is_log:
             trace.nodes[span.id] = _Node(span.parent_id, span.start, span.end, labels, heading)
         if span.trace_id in self._traces:
             trace.size += size
             self._size += size
-        return Pending(span, draft, labels, isinstance(found, Choice), trace) if draft else None
-
-
-def _reply_hash(draft: Draft) -> int | None:
-    return hash(str(draft.reply["content"])) if draft.reply and not draft.problem else None
+        return (
+            Pending(span, draft, labels, isinstance(found, Choice), reply, trace) if draft else None
+        )
 
 
 def _note_retrieval(trace: _Trace, span: Span, retrieval: Retrieval) -> int:
@@ -196,7 +210,7 @@ def _note_event(trace: _Trace, span: Span, message: Draft | None, opens_record: 
 
 def joined(pending: Pending) -> Call | None:
     """The call with all that is known by now. None if another span or event stands for it."""
-    span, draft, labels, needs_prompt, trace = pending
+    span, draft, labels, needs_prompt, _, trace = pending
     if _is_counted_elsewhere(pending):
         return None
     own = trace.nodes.get(span.id)
@@ -220,10 +234,9 @@ def joined(pending: Pending) -> Call | None:
     metadata = span.resource | labels
     if draft.metadata:
         metadata |= draft.metadata
-    draft.session_id = next(filter(None, map(metadata.get, _SESSION_KEYS)), draft.session_id)
-    draft.user_id = next(filter(None, map(metadata.get, _USER_KEYS)), draft.user_id)
-    for key in _OWN_FIELDS:
-        metadata.pop(key, None)
+    for key in sorted(metadata.keys() & _ID_KEYS.keys(), key=_ID_KEYS.__getitem__, reverse=True):
+        if value := metadata.pop(key):
+            setattr(draft, "session_id" if key in _SESSION_KEYS else "user_id", str(value))
     if span.trace_id:
         metadata["trace_id"] = span.trace_id
     draft.id, draft.timestamp, draft.metadata = draft.id or span.id, start / 1e9, metadata
@@ -232,7 +245,7 @@ def joined(pending: Pending) -> Call | None:
 
 def _is_counted_elsewhere(pending: Pending) -> bool:
     span, trace = pending.span, pending.trace
-    is_log, reply = span.event is not None, _reply_hash(pending.draft)
+    is_log, reply = span.event is not None, pending.reply_hash
     if not span.id:
         return False
     if not is_log:
@@ -251,7 +264,7 @@ def _is_counted_elsewhere(pending: Pending) -> bool:
 
 def _add_prompt(draft: Draft, events: dict[Any, _Event], until: int) -> None:
     prompt: list[_Event] = []
-    for event in sorted(events.values(), key=itemgetter(0)):
+    for event in sorted(events.values(), key=attrgetter("time")):
         if event.time > until:
             break
         if event.message:

@@ -1,12 +1,12 @@
 """Picks, from a producer's attributes, those that are worth keeping as metadata."""
 
 import re
-from functools import lru_cache
 from typing import Any
 
 from sampler.formats.format import Json
 
 _LONGEST_VALUE = 200
+_MOST_KEYS = 10_000
 _SCALARS = (bool, int, float)
 # Header and URL attributes can hold a key under any name.
 _CREDENTIALS = (
@@ -27,9 +27,19 @@ _NO_SLICE = (
 _UNWANTED = re.compile("|".join([_CREDENTIALS, _CONVERSATION, _NO_SLICE]), re.IGNORECASE)
 
 
-@lru_cache(maxsize=4096)
-def _is_wanted(key: str) -> bool:
-    return not _UNWANTED.search(key)
+class _Wanted(dict[str, bool]):
+    """Remembers the answer for each key, since producers use the same few."""
+
+    def __missing__(self, key: str) -> bool:
+        if len(key) > _LONGEST_VALUE:
+            return False
+        if len(self) >= _MOST_KEYS:
+            self.clear()
+        self[key] = not _UNWANTED.search(key)
+        return self[key]
+
+
+_IS_WANTED = _Wanted()
 
 
 def labels_in(attributes: Any) -> Json:
@@ -39,7 +49,6 @@ def labels_in(attributes: Any) -> Json:
     return {
         key: value
         for key, value in attributes.items()
-        if len(key) <= _LONGEST_VALUE
-        and _is_wanted(key)
+        if _IS_WANTED[key]
         and (len(value) <= _LONGEST_VALUE if type(value) is str else type(value) in _SCALARS)
     }

@@ -19,7 +19,7 @@ _BLOCKS = (
 
 
 def _calls_in(message: Json) -> list[Json]:
-    calls = indexed(message, "tool_calls.") if len(message) > 2 else []
+    calls = indexed(message, "tool_calls.") if "tool_calls.0.name" in message else []
     if name := message.get("function_call.name"):
         calls.append({"name": name, "arguments": message.get("function_call.arguments")})
     return [tool_call(call.get("id"), call["name"], call.get("arguments")) for call in calls]
@@ -54,15 +54,17 @@ def _read_numbered(span: Span) -> Draft:
     prompt = indexed(attributes, "gen_ai.prompt.")
     for message in prompt:
         _read_message(draft, {"content": message["user"]} if "user" in message else message)
-    # It stops writing the prompt at a message that it cannot express.
     draft.partial_prompt |= not prompt or span.lacks_attributes
-    draft.tools = [
-        function
-        | {"parameters": bodies.parsed(function.get("parameters") or function.get("input_schema"))}
-        for function in indexed(attributes, "llm.request.functions.")
-    ]
-    if span.lacks_attributes:
-        draft.tools = None
+    if "llm.request.functions.0.name" in attributes and not span.lacks_attributes:
+        draft.tools = [
+            {
+                **function,
+                "parameters": bodies.parsed(
+                    function.get("parameters") or function.get("input_schema")
+                ),
+            }
+            for function in indexed(attributes, "llm.request.functions.")
+        ]
     choices = indexed(attributes, "gen_ai.completion.")
     reply = next((choice for choice in choices if choice.get("role") != "thinking"), {})
     draft.finish_reason = reply.get("finish_reason") or draft.finish_reason

@@ -3,7 +3,7 @@
 from base64 import b64decode
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from sampler.formats.draft import Draft
 from sampler.formats.format import Json
@@ -34,17 +34,20 @@ class Span:
     body: Any = None
 
 
-class Retrieval(NamedTuple):
+@dataclass(slots=True)
+class Retrieval:
     documents: list[Json]
 
 
-class PromptMessage(NamedTuple):
+@dataclass(slots=True)
+class PromptMessage:
     """One of a call's messages, logged on its own."""
 
     draft: Draft
 
 
-class Choice(NamedTuple):
+@dataclass(slots=True)
+class Choice:
     """A call's reply, logged on its own."""
 
     draft: Draft
@@ -142,9 +145,9 @@ def indexed(attributes: Json, prefix: str) -> list[Json]:
     """Gathers `prefix.0.name`, `prefix.1.name` ... into a list, in the order of their numbers."""
     items: dict[int, Json] = {}
     start = len(prefix)
-    for key, value in attributes.items():
-        if key.startswith(prefix):
+    for key in attributes:
+        if prefix in key and key.startswith(prefix):  # the first test is the quicker
             number, _, name = key[start:].partition(".")
             if number.isdecimal():
-                items.setdefault(int(number), {})[name] = value
+                items.setdefault(int(number), {})[name] = attributes[key]
     return [items[number] for number in sorted(items)]

@@ -1,11 +1,15 @@
-"""OTLP in protobuf. It is imported only when such a record is met, since that takes a while."""
+"""OTLP in protobuf. It is imported only when such a record is met, since that takes a while.
+
+Repeated fields are sliced before a loop, because iterating over one ends in a slow exception.
+"""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from google.protobuf.message import DecodeError
 from opentelemetry.proto.logs.v1.logs_pb2 import LogsData
+from opentelemetry.proto.resource.v1.resource_pb2 import Resource
 from opentelemetry.proto.trace.v1.trace_pb2 import Status, TracesData
 
 from sampler.formats.format import Json
@@ -13,6 +17,7 @@ from sampler.formats.labels import labels_in
 from sampler.formats.otlp import CONTENT_EVENTS, Span
 
 _ERROR = Status.STATUS_CODE_ERROR
+_LARGEST_REMEMBERED = 16 * 1024
 
 
 def parse(value: bytes) -> Json | None:
@@ -22,15 +27,20 @@ def parse(value: bytes) -> Json | None:
     span starts with a trace id and a span id.
     """
     traces = _parsed(TracesData, value)
-    if traces:
-        scopes = (scope for group in traces.resource_spans for scope in group.scope_spans)
-        first = next((scope.spans[0] for scope in scopes if scope.spans), None)
-        if first and len(first.trace_id) == 16 and len(first.span_id) == 8:
-            return {"resourceSpans": partial(_spans, traces)}
+    if traces and _starts_with_a_span(traces):
+        return {"resourceSpans": partial(_spans, traces)}
     logs = _parsed(LogsData, value)
-    if logs and any(group.scope_logs for group in logs.resource_logs):
+    if logs and any(group.scope_logs for group in logs.resource_logs[:]):
         return {"resourceLogs": partial(_log_records, logs)}
     return None
+
+
+def _starts_with_a_span(traces: TracesData) -> bool:
+    for group in traces.resource_spans:
+        for scope in group.scope_spans:
+            for span in scope.spans:
+                return len(span.trace_id) == 16 and len(span.span_id) == 8
+    return False
 
 
 def _parsed(kind: Any, value: bytes) -> Any:
@@ -41,12 +51,12 @@ def _parsed(kind: Any, value: bytes) -> Any:
 
 
 def _spans(traces: TracesData) -> Iterator[Span]:
-    for group in traces.resource_spans:
-        resource = labels_in(_attributes(group.resource.attributes))
-        for scope in group.scope_spans:
-            for span in scope.spans:
+    for group in traces.resource_spans[:]:
+        resource = _resource_labels(group.resource)
+        for scope in group.scope_spans[:]:
+            for span in scope.spans[:]:
                 attributes = _attributes(span.attributes)
-                for event in span.events:
+                for event in span.events or ():
                     if event.name in CONTENT_EVENTS:
                         attributes |= _attributes(event.attributes)
                 yield Span(
@@ -63,10 +73,10 @@ def _spans(traces: TracesData) -> Iterator[Span]:
 
 
 def _log_records(logs: LogsData) -> Iterator[Span]:
-    for group in logs.resource_logs:
-        resource = labels_in(_attributes(group.resource.attributes))
-        for scope in group.scope_logs:
-            for log in scope.log_records:
+    for group in logs.resource_logs[:]:
+        resource = _resource_labels(group.resource)
+        for scope in group.scope_logs[:]:
+            for log in scope.log_records[:]:
                 attributes = _attributes(log.attributes)
                 time = log.time_unix_nano or log.observed_time_unix_nano
                 ids = log.trace_id.hex(), log.span_id.hex(), ""
@@ -75,8 +85,20 @@ def _log_records(logs: LogsData) -> Iterator[Span]:
                 yield Span(*ids, time, time, attributes, resource, False, False, event, body)
 
 
+def _resource_labels(resource: Resource) -> Json:
+    """A process sends the same resource each time. The copy tells one group from the next."""
+    encoded = resource.SerializeToString()
+    read = _labels_of if len(encoded) <= _LARGEST_REMEMBERED else _labels_of.__wrapped__
+    return dict(read(encoded))
+
+
+@lru_cache(maxsize=256)
+def _labels_of(resource: bytes) -> Json:
+    return labels_in(_attributes(Resource.FromString(resource).attributes))
+
+
 def _attributes(pairs: Any) -> Json:
-    return {pair.key: (value := pair.value).string_value or _plain(value) for pair in pairs}
+    return {pair.key: (value := pair.value).string_value or _plain(value) for pair in pairs[:]}
 
 
 def _plain(value: Any) -> Any:
@@ -84,5 +106,5 @@ def _plain(value: Any) -> Any:
     if kind == "kvlist_value":
         return _attributes(value.kvlist_value.values)
     if kind == "array_value":
-        return list(map(_plain, value.array_value.values))
+        return list(map(_plain, value.array_value.values[:]))
     return None if kind in (None, "bytes_value") else getattr(value, kind)

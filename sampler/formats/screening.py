@@ -15,7 +15,7 @@ TOO_DEEP = Unscorable(Fate.TOO_DEEP, f"the record is nested over {MAX_NESTING} l
 _OWN_TRAFFIC = Unscorable(Fate.OWN_TRAFFIC, "the record is one of our own judge calls")
 _NO_REPLY = Unscorable(Fate.NO_REPLY, "the last message is not the assistant's")
 
-_CONTAINERS = (dict, list)
+_CONTAINERS = frozenset([dict, list])
 _JUDGES_ANSWER = re.compile(
     r'\s*\{\s*(?:"[\w-]+":\s*\{\s*)?"reason":\s*"(?:[^"\\]|\\.)*+",\s*"evidence":\s*\['
 )
@@ -55,6 +55,10 @@ def _answers_like_our_judge(conversation: Conversation) -> bool:
 
 def _is_too_deep(conversation: Conversation) -> bool:
     """Only these two fields can nest freely. The parser bounds what we ignore, at 1,024 levels."""
+    if not conversation.tools and _CONTAINERS.isdisjoint(
+        map(type, (conversation.metadata or {}).values())
+    ):
+        return False
     level: list[Any] = [conversation.metadata or {}, conversation.tools or []]
     for _ in range(MAX_NESTING):
         level = [

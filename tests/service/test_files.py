@@ -1,15 +1,19 @@
+import gzip
 import io
 import json
 import tracemalloc
+from unittest import mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sampler.errors import CannotRunError
 from sampler.formats import decode
 from sampler.records import MAX_RECORD_BYTES
 from sampler.sources import files
 from tests import records
+from tests.formats.samples import SAMPLES
 
 GOOD = records.value("Hi")
 tricky_text = st.text('[]{}",:\\\n é', max_size=6)
@@ -32,13 +36,8 @@ LAYOUTS = {
 }
 
 
-class Trickle(io.BytesIO):
-    def read(self, size):
-        return super().read(3)
-
-
-def read(data, stream=io.BytesIO):
-    return list(files.read_records("f", stream(data)))
+def read(data, name="f"):
+    return list(files.read_records(name, io.BytesIO(data)))
 
 
 def fates(data):
@@ -49,7 +48,8 @@ def fates(data):
 
 @given(st.lists(objects, max_size=25), st.sampled_from(sorted(LAYOUTS)))
 def test_every_layout_gives_the_same_records(values, layout):
-    assert [json.loads(r.value) for r in read(LAYOUTS[layout](values).encode(), Trickle)] == values
+    with mock.patch.object(files, "_CHUNK_BYTES", 3):
+        assert [json.loads(r.value) for r in read(LAYOUTS[layout](values).encode())] == values
 
 
 def test_indented_values_one_after_another_keep_their_line_numbers():
@@ -92,12 +92,38 @@ def test_an_oversized_line_is_skipped():
     ]
 
 
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize(("opening", "separator"), [(b"", b"\n"), (b"[\n", b",\n")])
-def test_memory_does_not_grow_with_the_file(opening, separator):
-    stream = io.BytesIO(opening + separator.join([records.value("x" * 10_000)] * 4000))
+def test_memory_does_not_grow_with_the_file(opening, separator, pack):
+    stream = io.BytesIO(pack(opening + separator.join([records.value("x" * 10_000)] * 4000)))
     tracemalloc.start()
     count = sum(1 for _ in files.read_records("f", stream))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 4000
     assert peak < 6_000_000
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_protobuf_is_one_record_whatever_the_file_is_called(pack):
+    for sample in SAMPLES:
+        if sample.suffix == ".pb":
+            data = sample.read_bytes()
+            assert [record.value for record in read(pack(data), "stdin")] == [data]
+
+
+def test_blank_lines_do_not_make_text_protobuf():
+    assert fates(b"\n\n\n" + GOOD + b"\n" + GOOD) == [(4, "scored"), (5, "scored")]
+
+
+def test_gzip_members_are_read_one_after_another():
+    assert fates(gzip.compress(GOOD + b"\n") * 2) == [(1, "scored"), (2, "scored")]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda d: d[:-12], lambda d: d[:12] + bytes(20) + d[32:], lambda d: d[:-8] + bytes(8)],
+)
+def test_damaged_gzip_stops_with_the_name_of_the_file(damage):
+    with pytest.raises(CannotRunError, match=r"day\.gz: the gzip data is damaged"):
+        read(damage(gzip.compress(GOOD)), "day.gz")
