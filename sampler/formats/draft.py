@@ -103,8 +103,9 @@ class Draft:
         if self.problem or self.reply is None:
             return Call(Conversation(messages=self._system_prompt()), self.problem or NO_REPLY)
         messages = self.messages
-        if self.partial_prompt and not any(message.get("content") for message in messages):
-            messages = []
+        # A turn whose text was lost stays only to keep an earlier one from passing for the last.
+        if self.partial_prompt and not any(_is_users(m) and m.get("content") for m in messages):
+            messages = [message for message in messages if not _is_users(message)]
         record = {
             "id": self.id or None,
             "timestamp": self.timestamp or None,
@@ -129,6 +130,10 @@ class Draft:
         if isinstance(first, dict) and first.get("role") in ("system", "developer"):
             return [Message(role="system", content=str(first.get("content")))]
         return []
+
+
+def _is_users(message: Json) -> bool:
+    return message.get("role") == "user"
 
 
 def tool_call(id_: Any, name: Any, arguments: Any) -> Json:

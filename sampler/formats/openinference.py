@@ -1,5 +1,8 @@
 """OpenInference's spans, as Arize Phoenix reads them."""
 
+from contextlib import suppress
+from typing import Any
+
 from sampler.formats import bodies
 from sampler.formats.draft import CUT, NOT_CAPTURED, REDACTED, Draft, tool_call
 from sampler.formats.format import Format, Json
@@ -67,52 +70,46 @@ def _read_flat_reply(draft: Draft, attributes: Json) -> None:
         draft.problem = REDACTED if attributes.get("output.value") == _HIDDEN else NOT_CAPTURED
 
 
-def _hides(attributes: Json, prefix: str) -> bool:
-    return any(
-        value == _HIDDEN and key.startswith(prefix) and not key.endswith(".url")
-        for key, value in attributes.items()
+def _hides_text(attributes: Json) -> bool:
+    return _HIDDEN in attributes.values() and any(
+        value == _HIDDEN and not key.endswith(".url") for key, value in attributes.items()
     )
+
+
+def _from_request(attributes: Json, request: Any) -> Draft | None:
+    is_responses = type(request) is dict and "input" in request and "model" in request
+    if not (is_responses or bodies.is_chat(request)):
+        return None
+    draft = Draft()
+    try:
+        bodies.read_request(draft, request)
+    except bodies.MALFORMED:  # a framework's own objects
+        return None
+    return draft if draft.messages and _same_opening(draft, attributes) else None
 
 
 def _read_call(span: Span) -> Draft:
     """The provider's own bodies say more than the attributes, where the span has them."""
-    attributes, draft = span.attributes, Draft()
-    given, output = attributes.get("input.value"), attributes.get("output.value")
-    request, response = bodies.parsed(given), bodies.parsed(output)
-    is_hidden = _HIDDEN in attributes.values()
-    is_body = bodies.is_chat(request) or (
-        bodies.api_of_request(request) and "input" in request and "model" in request
-    )
-    if is_body and not (is_hidden and _hides(attributes, "llm.input_messages.")):
-        try:
-            bodies.read_request(draft, request)
-        except bodies.MALFORMED:  # a framework's own objects
-            draft = Draft()
-    if not draft.messages or not _same_opening(draft, attributes):
-        draft = Draft()
-        _read_flat_prompt(draft, span)
-    # A reply that is itself JSON has the type text/plain.
-    is_json = attributes.get("output.mime_type") == "application/json"
-    if is_json and bodies.api_of_response(response):
-        try:
+    attributes = span.attributes
+    # Text that was hidden on purpose may still be in the bodies, and is not taken from there.
+    hides_text = _hides_text(attributes)
+    request, request_cut_at = (None, 0) if hides_text else _body(attributes, "input")
+    response, response_cut_at = (None, 0) if hides_text else _body(attributes, "output")
+    draft = _from_request(attributes, request)
+    if draft is None:
+        _read_flat_prompt(draft := Draft(), span)
+    if bodies.api_of_response(response):
+        with suppress(*bodies.MALFORMED):
             bodies.read_response(draft, response)
-        except bodies.MALFORMED:
-            draft.reply = None
-    if not draft.reply or (is_hidden and _hides(attributes, "llm.output_messages.")):
+    if not draft.reply:
         draft.problem = None
         _read_flat_reply(draft, attributes)
-    if is_hidden:
+    if hides_text:
         draft.drop_marked(_HIDDEN.__eq__, REDACTED)
     # The SDK's limit cuts every value at one length, with no marker. JSON shows what it is.
-    if request is None and given and attributes.get("input.mime_type") == "application/json":
-        draft.drop_marked(lambda text: len(text) == len(given), CUT)
-    if response is None and output and is_json:
-        draft.drop_marked(lambda text: len(text) == len(output), CUT)
-    if (
-        not draft.tools
-        and not span.lacks_attributes
-        and "llm.tools.0.tool.json_schema" in attributes
-    ):
+    if limit := request_cut_at or response_cut_at:
+        draft.drop_marked(lambda text: len(text) == limit, CUT)
+    if not (draft.tools or span.lacks_attributes) and "llm.tools.0.tool.json_schema" in attributes:
         tools = [
             bodies.parsed(t.get("tool.json_schema")) for t in indexed(attributes, "llm.tools.")
         ]
@@ -122,6 +119,15 @@ def _read_call(span: Span) -> Draft:
     if metadata := attributes.get("metadata"):
         draft.metadata = labels_in(bodies.parsed(metadata)) | (draft.metadata or {})
     return draft
+
+
+def _body(attributes: Json, side: str) -> tuple[Any, int]:
+    """Parsed, or None with the length that it was cut at. A reply that is JSON is text/plain."""
+    text = attributes.get(f"{side}.value")
+    if not text or attributes.get(f"{side}.mime_type") != "application/json":
+        return None, 0
+    body = bodies.parsed(text)
+    return body, len(text) if body is None else 0
 
 
 def _same_opening(draft: Draft, attributes: Json) -> bool:

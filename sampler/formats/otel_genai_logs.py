@@ -18,8 +18,9 @@ def _has_arguments(calls: list[Json] | None) -> bool:
 
 
 def _read_message(role: str, body: Json) -> PromptMessage:
-    draft, content = Draft(), body.get("content")
-    calls = body.get("tool_calls") if _has_arguments(body.get("tool_calls")) else None
+    draft, content, calls = Draft(), body.get("content"), body.get("tool_calls")
+    if calls and not _has_arguments(calls):
+        calls = None
     if role == "tool":
         draft.add_tool_result(body.get("id"), as_text(content))
     else:

@@ -68,7 +68,9 @@ def spans_in(record: Json) -> Iterator[Span | Exception]:
         ("resourceSpans", "scopeSpans", "spans", _span),
         ("resourceLogs", "scopeLogs", "logRecords", _log_record),
     ):
-        groups = record.get(resources) or ()
+        groups = record.get(resources)
+        if not groups:
+            continue
         if callable(groups):  # from protobuf
             yield from groups()
             continue

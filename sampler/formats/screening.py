@@ -49,7 +49,9 @@ def _answers_like_our_judge(conversation: Conversation) -> bool:
     """For a call whose whole prompt was lost, and our signature with it."""
     text = conversation.reply.text
     return (
-        len(conversation.messages) == 1 and bool(_JUDGES_ANSWER.match(text)) and '"verdict"' in text
+        not any(message.content for message in conversation.history)
+        and bool(_JUDGES_ANSWER.match(text))
+        and '"verdict"' in text
     )
 
 
