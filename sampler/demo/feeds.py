@@ -9,7 +9,8 @@ from kafka import KafkaAdminClient, KafkaProducer, errors
 from sampler.config.kafka import Kafka
 from sampler.demo.traffic import Traffic
 from sampler.records import Batch, Record
-from sampler.sources import SourceStatus, kafka_client
+from sampler.sources import SourceStatus, kafka_client, kafka_probe
+from sampler.sources.kafka_security import client_options
 
 TOPIC = "judgewatch-demo"
 _TICK_SECONDS = 0.2
@@ -50,10 +51,8 @@ class KafkaFeed(threading.Thread):
         super().__init__(name="demo-producer", daemon=True)
         self._traffic = traffic
         self._stopping = threading.Event()
-        client = {
-            "bootstrap_servers": settings.bootstrap_servers,
-            "bootstrap_timeout_ms": kafka_client.CONNECT_TIMEOUT_MS,
-        }
+        client = client_options(settings)
+        kafka_probe.require_access(settings)
         try:
             with (
                 closing(KafkaAdminClient(**client)) as admin,

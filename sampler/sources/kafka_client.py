@@ -1,32 +1,34 @@
-"""Opens a kafka-python consumer, and holds all uses of its private attributes."""
+"""Opens a kafka-python consumer, and holds all uses of the consumer's private attributes."""
 
 import difflib
 
 from kafka import KafkaConsumer, TopicPartition
-from kafka.errors import BrokerResponseError, KafkaError
+from kafka.errors import BrokerResponseError, GroupAuthorizationFailedError, KafkaError
 
 from sampler.config.kafka import Kafka
 from sampler.errors import CannotRunError
+from sampler.sources import kafka_probe
+from sampler.sources.kafka_security import client_options
 
-CONNECT_TIMEOUT_MS = 8000
 MAX_BATCH_RECORDS = 2000
 
 
 def cannot_start(settings: Kafka, error: KafkaError) -> CannotRunError:
-    brokers = ",".join(settings.bootstrap_servers)
-    if isinstance(error, BrokerResponseError):
-        return CannotRunError(f"Kafka at {brokers} refused: {type(error).__name__}")
-    return CannotRunError(
-        f"cannot reach a Kafka broker at {brokers}; check --bootstrap-servers, and that the"
-        " broker's advertised address can be reached from here"
-    )
+    """A `BrokerUnreachableError` if waiting may cure it."""
+    if error.retriable or not isinstance(error, BrokerResponseError):
+        return kafka_probe.unreachable(settings)
+    refusal = f"Kafka at {','.join(settings.bootstrap_servers)} refused: {type(error).__name__}"
+    if isinstance(error, GroupAuthorizationFailedError):
+        refusal += "; allow this user to Read the consumer group, or set kafka.group_id"
+    return CannotRunError(refusal)
 
 
 def connect(settings: Kafka, group_id: str) -> KafkaConsumer:
+    """Tries once. Raises `BrokerUnreachableError` if waiting may help."""
+    kafka_probe.require_access(settings)
     try:
         consumer = KafkaConsumer(
-            bootstrap_servers=settings.bootstrap_servers,
-            bootstrap_timeout_ms=CONNECT_TIMEOUT_MS,
+            **client_options(settings),
             client_id="judgewatch",
             group_id=group_id,
             session_timeout_ms=int(settings.session_timeout_seconds * 1000),

@@ -45,7 +45,7 @@ def java(main_class, *arguments):
 
 
 class Broker:
-    def __init__(self, folder, port=None, join_delay_ms=0, log=None):
+    def __init__(self, folder, port=None, join_delay_ms=0, log=None, overrides=None):
         self.port, controller_port = port or free_port(), free_port()
         self.address = f"127.0.0.1:{self.port}"
         self._log = log
@@ -65,8 +65,9 @@ class Broker:
             "transaction.state.log.num.partitions": 1,
             "group.initial.rebalance.delay.ms": join_delay_ms,
             "message.max.bytes": 64 * 1024 * 1024,
-        }
-        self._properties.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+        } | (overrides or {})
+        lines = "".join(f"{key}={value}\n" for key, value in settings.items())
+        self._properties.write_text(lines, encoding="latin-1")  # as Java reads properties
         cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         formatting = ["format", f"--cluster-id={cluster_id}", "-c", self._properties]
         subprocess.run(
