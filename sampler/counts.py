@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sampler.records import Fate
+from sampler.formats.format import Call
+from sampler.records import Fate, Unscorable, fate_of_record
 from scorers import Cause, Outcome
 from scorers.rates import Sums, Tally
 
@@ -24,6 +25,10 @@ class Counts:
     tallies: defaultdict[TallyKey, Sums] = field(default_factory=lambda: defaultdict(Sums))
     # A record is scored if any of its calls is, and otherwise has the fate of its first.
     records: Counter[Fate] = field(default_factory=Counter)
+
+    def add_record(self, calls: list[Call | Unscorable]) -> None:
+        self.records[fate_of_record(calls)] += 1
+        self.fates.update(c.fate if isinstance(c, Unscorable) else Fate.SCORED for c in calls)
 
     def merge(self, other: "Counts", *, by_slice: bool = False) -> None:
         """Adds the other's counts, summed over minutes and, unless `by_slice`, over slices."""

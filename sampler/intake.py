@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 from sampler import formats
 from sampler.decoding import Decoder
+from sampler.formats.format import Call
 from sampler.formats.joining import Joiner, Pending
-from sampler.records import Batch
+from sampler.records import Batch, Record, Unscorable
 
 # OpenTelemetry's SDKs export spans every five seconds, and logs sooner.
 WAIT_SECONDS = 7.0
@@ -57,6 +58,8 @@ class Intake:
 
     def add(self, batch: Batch) -> None:
         """Call `ready` after each, since that is what keeps memory bounded."""
+        if batch.starts_over:
+            self.clear()
         if not (batch.records or batch.advances):
             return
         pending = {}
@@ -101,3 +104,12 @@ def joined(batches: Iterable[Batch], decoder: Decoder) -> Iterator[Batch]:
         intake.add(batch)
         yield from intake.ready()
     yield from intake.ready(flush=True)
+
+
+def calls_of(
+    records: Iterable[Record], decoder: Decoder
+) -> Iterator[tuple[Record, list[Call | Unscorable]]]:
+    # One at a time, so that a pipe's records show as they come.
+    for batch in joined((Batch([record]) for record in records), decoder):
+        [record] = batch.records
+        yield record, decoder.decode(record)

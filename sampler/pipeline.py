@@ -10,9 +10,9 @@ from typing import Any
 from sampler.checked import Checked, Endings
 from sampler.config.criteria import Criterion, checks_of, questions_of
 from sampler.counts import Counts, TallyKey
-from sampler.decoding import Decoder, fate_of_record
+from sampler.decoding import Decoder
 from sampler.logs import LimitedLog
-from sampler.records import NOT_CONVERSATIONS, Batch, Fate, Record, Unscorable
+from sampler.records import NOT_CONVERSATIONS, Batch, Fate, Record, Unscorable, fate_of_record
 from sampler.repeats import Repeats
 from sampler.sampling import Sampler
 from sampler.sampling.examples import ExampleCap
@@ -119,7 +119,7 @@ class Pipeline:
         now, slice_of, checked = self._clock(), self._slicer.slice_of, []
         readable, conversations = [], []
         for record in records:
-            calls = record.calls or self._decoder.decode(record)
+            calls = self._decoder.decode(record)
             result.counts.records[fate_of_record(calls)] += 1
             for place, call in enumerate(calls):
                 if isinstance(call, Unscorable):

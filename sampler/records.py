@@ -39,6 +39,13 @@ class Unscorable(NamedTuple):
     detail: str  # logged, so never the record's own text
 
 
+def fate_of_record(calls: "list[Call | Unscorable]") -> Fate:
+    first = calls[0]
+    if isinstance(first, Unscorable) and all(isinstance(call, Unscorable) for call in calls):
+        return first.fate
+    return Fate.SCORED
+
+
 class Record(NamedTuple):
     """From a file, `topic` is its name, there is no partition, and `offset` is the line."""
 
@@ -82,3 +89,4 @@ class Batch:
     records: list[Record] = field(default_factory=list)
     advances: list[Advance] = field(default_factory=list)
     backlog: int = 0  # records known to be waiting behind these
+    starts_over: bool = False  # earlier batches that are not stored yet will come again

@@ -17,6 +17,8 @@ from pydantic import (
     WrapValidator,
 )
 
+from scorers.timestamps import usual_spelling
+
 _FIRST_THAT_FITS = Field(union_mode="left_to_right")
 _OWN_FIELDS = frozenset(["id", "session_id", "user_id", "model", "finish_reason", "reference"])
 
@@ -24,8 +26,11 @@ _RoleName = Literal["system", "user", "assistant", "tool"]
 _ROLE_ALIASES = {
     "developer": "system",
     "human": "user",
+    "customer": "user",
     "ai": "assistant",
     "bot": "assistant",
+    "agent": "assistant",
+    "gpt": "assistant",
     "model": "assistant",
     "function": "tool",
 }
@@ -140,7 +145,7 @@ Context = Annotated[
 def _time_if_readable(value: object, read: ValidatorFunctionWrapHandler) -> object:
     """A reply is worth scoring even if its time is spelled in a way that we cannot read."""
     try:
-        time = read(value)
+        time = read(usual_spelling(value))
     except ValidationError:
         return None
     return time if time is None or time.tzinfo else time.replace(tzinfo=UTC)
@@ -169,6 +174,8 @@ class Conversation:
     metadata: dict[str, Any] | None = None
     # The model was given more than this holds, so a fact in no source here may still have had one.
     partial_prompt: bool | None = None
+    # The turns hold the documents that the reply's facts should come from.
+    sources_in_prompt: bool | None = None
 
     @property
     def has_reply(self) -> bool:
@@ -188,8 +195,10 @@ class Conversation:
 
     @property
     def is_grounded(self) -> bool:
-        """True if retrieval or a tool ran, so that the reply's facts should come from them."""
-        return self.context is not None or any(m.role == "tool" for m in self.messages)
+        """True if there are documents or tool results that the reply's facts should come from."""
+        if self.context is not None or self.sources_in_prompt:
+            return True
+        return any(message.role == "tool" for message in self.messages)
 
     @property
     def retrieval_found_nothing(self) -> bool:

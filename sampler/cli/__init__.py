@@ -12,7 +12,6 @@ from sampler.cli.options import (
     Brokers,
     ConfigFile,
     Criteria,
-    Files,
     Gate,
     JudgeModel,
     JudgeUrl,
@@ -21,11 +20,14 @@ from sampler.cli.options import (
     MetricsPort,
     Slices,
     Store,
+    Topics,
     WebHost,
     WebPort,
+    is_gating,
     names_in,
     text,
 )
+from sampler.cli.reading_commands import reading
 from sampler.cli.trial_commands import trials
 from sampler.errors import CannotRunError
 
@@ -45,12 +47,6 @@ def _seconds(duration: str) -> float:
     if not (match := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smh]?)", duration)):
         raise typer.BadParameter("should be seconds, or a time such as 30s, 5m or 1h")
     return float(match[1]) * _SECONDS_IN[match[2]]
-
-
-def _gating(gate: bool, junit: Path | None) -> bool:
-    if junit and not gate:
-        raise CannotRunError("--junit goes with --gate")
-    return gate
 
 
 def _show_version(wanted: bool) -> None:
@@ -107,7 +103,7 @@ def demo(
 def run(
     config: ConfigFile = None,
     bootstrap_servers: Brokers = None,
-    topic: Annotated[list[str] | None, text("A topic to read. May be repeated.", "NAME")] = None,
+    topic: Topics = None,
     from_beginning: Annotated[
         bool, typer.Option("--from-beginning", help="Start a new deployment at the oldest record.")
     ] = False,
@@ -150,50 +146,6 @@ def serve(
 
 
 @app.command()
-def score(
-    files: Files = None,
-    config: ConfigFile = None,
-    criteria: Criteria = None,
-    out: Annotated[
-        str | None, text("Write each verdict as JSON Lines; - for stdout.", "FILE")
-    ] = None,
-    judge_url: JudgeUrl = None,
-    judge_model: JudgeModel = None,
-    store: Annotated[
-        str | None, text("Reuse and keep judges' verdicts in this store.", "URL")
-    ] = None,
-    gate: Gate = False,
-    junit: Junit = None,
-) -> None:
-    """Score every record in files, with no sampling."""
-    from sampler.cli.score import score_files
-
-    options = {"judge.base_url": judge_url, "judge.model": judge_model}
-    raise typer.Exit(
-        score_files(
-            files or [],
-            config,
-            options,
-            names_in(criteria),
-            out,
-            store,
-            junit,
-            gate=_gating(gate, junit),
-        )
-    )
-
-
-@app.command()
-def inspect(files: Files = None, as_json: AsJson = False) -> None:
-    """Show how records are read, unmasked. With --json, as native records."""
-    from sampler.cli.inputs import InputFiles
-    from sampler.cli.inspect import inspect_records
-    from sampler.decoding import Decoder
-
-    inspect_records(InputFiles(files or []), Decoder(), as_json=as_json)
-
-
-@app.command()
 def status(
     config: ConfigFile = None,
     store: Store = None,
@@ -207,7 +159,7 @@ def status(
     """Show each criterion's state, worst first, and its totals from the store."""
     from sampler.cli.status import show_status
 
-    if _gating(gate, junit):
+    if is_gating(gate, junit):
         from sampler.cli.status_gate import gate_traffic
 
         raise typer.Exit(
@@ -257,12 +209,31 @@ def export(
 
 @app.command()
 def check(
-    config: ConfigFile = None, judge_url: JudgeUrl = None, judge_model: JudgeModel = None
+    config: ConfigFile = None,
+    connect: Annotated[
+        bool, typer.Option("--connect", help="Also try the broker, the store and the judge.")
+    ] = False,
+    bootstrap_servers: Brokers = None,
+    topic: Topics = None,
+    store: Store = None,
+    judge_url: JudgeUrl = None,
+    judge_model: JudgeModel = None,
 ) -> None:
-    """Validate the config and show what it would run, without connecting."""
+    """Validate the config, and show what it would run."""
     from sampler.cli.check import check_config
 
-    check_config(config, {"judge.base_url": judge_url, "judge.model": judge_model})
+    options = {
+        "kafka.bootstrap_servers": bootstrap_servers,
+        "kafka.topics": topic or None,
+        "store": store,
+        "judge.base_url": judge_url,
+        "judge.model": judge_model,
+    }
+    settings = check_config(config, options)
+    if connect:
+        from sampler.cli.connections import try_connections
+
+        try_connections(settings)
 
 
 @app.command()
@@ -278,6 +249,7 @@ def generate(
     generate_files(folder, config, {"judge.base_url": judge_url, "judge.model": judge_model})
 
 
+app.add_typer(reading)
 app.add_typer(trials)
 
 

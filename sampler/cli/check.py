@@ -12,7 +12,7 @@ from sampler.config.criteria import Criterion
 from sampler.store.database import file_of
 
 
-def check_config(config_file: Path | None, options: Mapping[str, object]) -> None:
+def check_config(config_file: Path | None, options: Mapping[str, object]) -> configuration.Config:
     config = configuration.load(config_file, options)
     store = file_of(config.store)
     judge, kafka = config.judge, config.kafka
@@ -44,6 +44,7 @@ def check_config(config_file: Path | None, options: Mapping[str, object]) -> Non
     )
     out.print(table)
     out.print("", *lines, sep="\n")
+    return config
 
 
 def _budget(budget: Budget) -> str:

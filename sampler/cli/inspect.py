@@ -7,10 +7,10 @@ import orjson
 
 from sampler.cli import terminal
 from sampler.counts import Counts
-from sampler.decoding import Decoder, fate_of_record
+from sampler.decoding import Decoder
 from sampler.errors import CannotRunError
-from sampler.intake import joined
-from sampler.records import Batch, Fate, Record, Unscorable
+from sampler.intake import calls_of
+from sampler.records import Record, Unscorable
 from scorers import Conversation
 
 _LONGEST_LINE = 200
@@ -20,19 +20,13 @@ def inspect_records(records: Iterable[Record], decoder: Decoder, *, as_json: boo
     # With --json, stdout holds native records alone, so that it can be scored or produced as it is.
     notes = sys.stderr if as_json else sys.stdout
     counts = Counts()
-    # One at a time, so that a pipe's records show as they come.
-    for batch in joined((Batch([record]) for record in records), decoder):
-        [record] = batch.records
-        calls = record.calls or decoder.decode(record)
-        counts.records[fate_of_record(calls)] += 1
+    for record, calls in calls_of(records, decoder):
+        counts.add_record(calls)
         for place, call in enumerate(calls):
             name = record.name(place)
             if isinstance(call, Unscorable):
-                counts.fates[call.fate] += 1
                 print(f"{name}  {call.fate}: {call.detail}", file=notes)
-                continue
-            counts.fates[Fate.SCORED] += 1
-            if as_json:
+            elif as_json:
                 native = call.conversation.to_record()
                 sys.stdout.buffer.write(orjson.dumps(native, option=orjson.OPT_APPEND_NEWLINE))
             else:

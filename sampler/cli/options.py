@@ -5,9 +5,17 @@ from typing import Annotated
 
 import typer
 
+from sampler.errors import CannotRunError
+
 
 def names_in(options: list[str] | None) -> list[str]:
     return [name for names in options or () for name in names.replace(",", " ").split()]
+
+
+def is_gating(gate: bool, junit: Path | None) -> bool:
+    if junit and not gate:
+        raise CannotRunError("--junit goes with --gate")
+    return gate
 
 
 def text(help_: str, metavar: str, *names: str) -> object:
@@ -18,14 +26,9 @@ ConfigFile = Annotated[
     Path | None,
     text("The config. Default: judgewatch.yaml, if there is one.", "FILE", "-c", "--config"),
 ]
-Files = Annotated[
-    list[str] | None,
-    typer.Argument(
-        help="JSON Lines, or a JSON value or array. Default, or -: stdin.", metavar="[FILE]..."
-    ),
-]
+Topics = Annotated[list[str] | None, text("A topic to read. May be repeated.", "NAME")]
 Brokers = Annotated[str | None, text("Kafka brokers, separated by commas.", "HOST:PORT")]
-Store = Annotated[str | None, text("The store's path or sqlite:/// URL.", "URL")]
+Store = Annotated[str | None, text("A SQLite file, or a postgresql:// URL.", "URL")]
 MetricsPort = Annotated[int | None, text("Port of /metrics, /healthz and /readyz.", "PORT")]
 WebHost = Annotated[
     str | None, text("The drill-down's address. Any but loopback needs a token.", "HOST")

@@ -20,6 +20,7 @@ def _run(config_file: Path | None, options: Mapping[str, object], stop: threadin
     from sampler import config as configuration
     from sampler.service import Service
     from sampler.sources.kafka import KafkaSource
+    from sampler.sources.registry import Registry
     from sampler.web.server import WebServer
 
     config = configuration.load(config_file, options)
@@ -27,7 +28,9 @@ def _run(config_file: Path | None, options: Mapping[str, object], stop: threadin
         raise CannotRunError("there is no topic to read; pass --topic or set kafka.topics")
     with ExitStack() as stack:
         web = stack.enter_context(closing(WebServer(config)))
-        source = partial(KafkaSource, config.kafka, config.group_id)
+        source = partial(
+            KafkaSource, config.kafka, config.group_id, registry=Registry(config.schema_registry)
+        )
         service = stack.enter_context(closing(Service(config, source)))
         web.start(service)
         log.info(

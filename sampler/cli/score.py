@@ -17,7 +17,7 @@ from sampler.calibration import gates
 from sampler.checked import Checked
 from sampler.cli import terminal
 from sampler.cli.gate import NOTHING_TO_GATE, conclude
-from sampler.cli.inputs import InputFiles
+from sampler.cli.inputs import Wanted
 from sampler.config import JUDGES_ARE_OFF, Config
 from sampler.config.criteria import Criterion, CriterionSettings, enabled_criteria
 from sampler.config.problems import suggestion
@@ -36,8 +36,8 @@ if TYPE_CHECKING:
 _JUDGE_FIELDS = ("label", "evidence", "version", "turns_left_out")
 
 
-def score_files(
-    names: list[str],
+def score_records(
+    wanted: Wanted,
     config_file: Path | None,
     options: Mapping[str, object],
     chosen: list[str],
@@ -50,7 +50,7 @@ def score_files(
     """Returns the exit status."""
     config = configuration.load(config_file, {**options, "store": store})
     criteria = choose_criteria(config, chosen)
-    files = InputFiles(names)
+    files = wanted.open(config)
     stderr = terminal.console(stderr=True)
     if junit and files.includes(junit):
         raise CannotRunError(f"--junit would overwrite {junit}, which is being scored")

@@ -8,13 +8,14 @@ from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
-from sampler.config import problems, schema, yaml_file
+from sampler.config import problems, reading, schema, yaml_file
 from sampler.config.alerts import Alerts
 from sampler.config.criteria import Criterion, CriterionSettings, enabled_criteria
 from sampler.config.kafka import Kafka
 from sampler.config.problems import BadConfigError
+from sampler.config.reading import FormatName
 from sampler.config.retention import Retention
 from sampler.config.section import Section
 from sampler.config.slices import Slices
@@ -36,6 +37,10 @@ class Config(Section):
     name: schema.KafkaName = "default"
     kafka: Kafka = Kafka()
     store: str = "judgewatch.db"
+    format: FormatName = Field(default="auto", description="reads only [this format](formats.md)")
+    mapping: reading.Mapping = reading.Mapping()
+    sources: reading.Sources = reading.Sources()
+    schema_registry: reading.SchemaRegistry = reading.SchemaRegistry()
     retention: Retention = Retention()
     metrics: schema.Metrics = schema.Metrics()
     web: Web = Web()
@@ -83,6 +88,11 @@ def build(values: dict[str, Any], overrides: Mapping[str, object]) -> Config:
         config = Config.model_validate(values)
     except ValidationError as error:
         raise BadConfigError(*problems.describe(error, Config)) from None
+    if config.format == "mapping" and not config.mapping.finds_calls:
+        raise BadConfigError("format: mapping needs mapping.answer, .messages or .record")
+    mapped = {label: f"metadata.{label}" for label in config.mapping.slices}
+    if not mapped.items() <= config.slices.items():
+        return build(values | {"slices": config.slices | mapped}, {})
     if not config.active_criteria:
         raise BadConfigError("criteria: every criterion is off; enable at least one")
     in_use = {config.judge.model, *(criterion.model for criterion in config.enabled_criteria)}

@@ -3,14 +3,14 @@
 import codecs
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from itertools import islice
 from typing import Any
 
 import orjson
 
-from sampler.formats import native, otlp, pairs
+from sampler.formats import flat, native, otlp, pairs
 from sampler.formats.draft import NO_MODEL_CALL
 from sampler.formats.format import Call, Format, Json
 from sampler.formats.joining import Joiner, Pending, joined
@@ -33,6 +33,7 @@ FORMATS: list[Format] = [
     native.FORMAT,
     *(import_module(f"sampler.formats.{name}").FORMAT for name in _ENVELOPES),
     *pairs.FORMATS,
+    flat.FORMAT,
 ]
 
 _TOMBSTONE = Unscorable(Fate.TOMBSTONE, "the record has no value")
@@ -105,7 +106,7 @@ def read(record: Json) -> Conversation | Unscorable:
 def calls_in(record: Json | list[Any], formats: Sequence[Format]) -> list[Call | Unscorable]:
     """Never empty. Never raises: one record must not be able to block its partition."""
     if isinstance(record, list):
-        return _calls_in_batch(record, formats)
+        return calls_in_batch(record, partial(calls_in, formats=formats))
     try:
         for _, recognises, read_calls, read_span in formats:
             if recognises(record):
@@ -119,11 +120,13 @@ def calls_in(record: Json | list[Any], formats: Sequence[Format]) -> list[Call |
     return [Unscorable(Fate.UNKNOWN_FORMAT, f"{remedy}; its keys are: {keys}")]
 
 
-def _calls_in_batch(items: list[Any], formats: Sequence[Format]) -> list[Call | Unscorable]:
+def calls_in_batch(
+    items: list[Any], read_item: Callable[[Json], list[Call | Unscorable]]
+) -> list[Call | Unscorable]:
     calls = [
         call
         for item in items
-        for call in (calls_in(item, formats) if type(item) is dict else [_NO_OBJECT])
+        for call in (read_item(item) if type(item) is dict else [_NO_OBJECT])
         if call is not NO_MODEL_CALL
     ]
     # An array of something else is one fault, however long it is.

@@ -1,6 +1,6 @@
 """The native record: a conversation as `scorers` defines it."""
 
-from sampler.formats import bodies, litellm
+from sampler.formats import bodies, flat, litellm
 from sampler.formats.format import Call, Format, Json
 from scorers import Conversation
 
@@ -14,10 +14,18 @@ def _has_its_reply_elsewhere(record: Json) -> bool:
     return bodies.api_of_response(record["response"]) is not None
 
 
+def _read(record: Json) -> list[Call]:
+    conversation = Conversation.from_record(record)
+    # The turns may be the prompt alone, with the answer beside them.
+    if not conversation.has_reply and flat.FORMAT.recognises(record):
+        return list(flat.FORMAT.read(record))
+    return [Call(conversation, None, record)]
+
+
 FORMAT = Format(
     "native",
     lambda record: (
         "messages" in record and not ("response" in record and _has_its_reply_elsewhere(record))
     ),
-    lambda record: [Call(Conversation.from_record(record), None, record)],
+    _read,
 )

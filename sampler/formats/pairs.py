@@ -12,7 +12,9 @@ _OWN_FIELDS = frozenset(["id", "timestamp", "session_id", "user_id", "context", 
 
 def _request_in(record: Json) -> Json | None:
     request = record.get("request")
-    return request if type(request) is dict else record if "messages" in record else None
+    if type(request) is dict:
+        return request
+    return record if "messages" in record and "response" in record else None
 
 
 def _recognises(api: Api, record: Json) -> bool:

@@ -19,7 +19,7 @@ class Source(Protocol):
     status: SourceStatus
 
     def poll(self) -> Batch:
-        """May raise StoreUnavailableError. Ask again only after `acknowledge` or `resync`."""
+        """May raise StoreUnavailableError. Batches are stored in order, and may wait to be."""
 
     def acknowledge(self, batch: Batch) -> None:
         """The batch is in the store."""

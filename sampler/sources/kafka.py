@@ -3,15 +3,17 @@
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
 
 from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition, errors
 from kafka.structs import MemberState
 
 from sampler.config.kafka import Kafka
+from sampler.config.reading import SchemaRegistry
 from sampler.logs import LimitedLog, log
-from sampler.records import Advance, Batch, Checkpoint, Fate, Record, Unscorable
+from sampler.records import Advance, Batch, Checkpoint, Record
 from sampler.sources import SourceStatus, kafka_client, kafka_positions
+from sampler.sources.kafka_fetch import REQUEST_MS, fetch
+from sampler.sources.registry import Registry, RegistryUnavailableError
 from sampler.store.offsets import OffsetConflictError, Offsets
 
 _POLL_MS = 500
@@ -19,7 +21,6 @@ _POLL_MS = 500
 # narrows the race, and losing it can stall the member for good: hence the limit on a rebalance.
 _JOINING_POLL_MS = 2500
 _LONGEST_REBALANCE_SECONDS = 60
-_REQUEST_MS = 3000
 _PROBE_SECONDS = 5
 
 _LOST_OUR_PLACE = (
@@ -28,7 +29,6 @@ _LOST_OUR_PLACE = (
     errors.LogTruncationError,
     OffsetConflictError,
 )
-_CORRUPT = Unscorable(Fate.UNDECODABLE, "the Kafka batch that holds the record is corrupt")
 
 
 class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
@@ -44,12 +44,18 @@ class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
 
 
 class KafkaSource:
-    def __init__(self, settings: Kafka, group_id: str, offsets: Offsets) -> None:
+    def __init__(
+        self, settings: Kafka, group_id: str, offsets: Offsets, registry: Registry | None = None
+    ) -> None:
+        """Raises BrokerUnreachableError if Kafka, or a topic, may be there later."""
         self.status = SourceStatus(problem="joining the consumer group")
         self._settings = settings
+        self._registry = registry or Registry(SchemaRegistry())
+        self._registry_problem: str | None = None
         self._offsets = offsets
         self._listener = _Listener()
-        self._checkpoints: dict[TopicPartition, Checkpoint] = {}
+        self._stored: dict[TopicPartition, Checkpoint] = {}
+        self._read: dict[TopicPartition, Checkpoint] = {}  # ahead by the batches in hand
         self._log = LimitedLog(lines_per_minute=2)
         self._stable_at = time.monotonic()
         self._next_probe = 0.0
@@ -58,7 +64,7 @@ class KafkaSource:
             kafka_client.require_topics(self._consumer, settings.topics)
             self._consumer.subscribe(settings.topics, listener=self._listener)
             kafka_positions.pin_new_topics(
-                self._consumer, offsets, settings.topics, settings.from_beginning, _REQUEST_MS * 5
+                self._consumer, offsets, settings.topics, settings.from_beginning, REQUEST_MS * 5
             )
         except errors.KafkaError as error:
             self.close()
@@ -72,6 +78,10 @@ class KafkaSource:
             return self._poll()
         except _LOST_OUR_PLACE:
             self.resync()
+        except RegistryUnavailableError as error:
+            self.status.problem = self._registry_problem = str(error)
+            self._log.warning("registry_unavailable", problem=str(error))
+            self.wait()
         except errors.KafkaError as error:
             self._report(f"Kafka is failing: {type(error).__name__}")
             self.wait()  # polls, so that the group can move on from a deleted topic
@@ -83,16 +93,20 @@ class KafkaSource:
             return Batch()
         if not self._listener.in_place:
             self._resume()
+            return Batch(starts_over=True)
         if time.monotonic() >= self._next_probe and (skipped := self._probe()):
             return Batch(advances=skipped)
-        try:
-            fetched = self._consumer.poll(timeout_ms=_POLL_MS)
-        except errors.CorruptRecordError:
-            return self._step_over_corruption()
+        records = fetch(self._consumer, _POLL_MS)
+        if records:
+            # A fetch names its topic, and so would read a recreated one as if it were the old.
+            kafka_client.refresh_metadata(self._consumer, REQUEST_MS)
         if not self._listener.in_place or self._topic_was_recreated():
             self.resync()  # what was fetched may start at the wrong offset
             return Batch()
-        return self._batch(fetched)
+        records = self._registry.unframed(records)
+        if self._registry_problem:
+            self._registry_problem, self._next_probe = None, 0.0
+        return self._batch(records)
 
     def _is_stable(self) -> bool:
         if self._consumer.group_metadata().state != MemberState.STABLE:
@@ -116,18 +130,17 @@ class KafkaSource:
 
     def _resume(self) -> None:
         kafka_client.abandon_unpacking(self._consumer)
-        previous = self._checkpoints
-        self._checkpoints, lost = kafka_positions.resume(
-            self._consumer, self._offsets, previous, _REQUEST_MS
+        previous = self._stored
+        self._stored, lost = kafka_positions.resume(
+            self._consumer, self._offsets, previous, self.status.lag, REQUEST_MS
         )
+        self._read = dict(self._stored)
         self._listener.in_place = True
         self.status.offsets_lost += lost
         self._next_probe = 0.0
-        self._commit(self._checkpoints)
-        if self._checkpoints.keys() != previous.keys():
-            log.info(
-                "partitions_assigned", partitions=sorted(f"{t}-{p}" for t, p in self._checkpoints)
-            )
+        self._commit(self._stored)
+        if self._stored.keys() != previous.keys():
+            log.info("partitions_assigned", partitions=sorted(f"{t}-{p}" for t, p in self._stored))
 
     def _probe(self) -> list[Advance]:
         """Measures lag, which also shows whether the broker is there: a poll just comes back empty.
@@ -135,65 +148,47 @@ class KafkaSource:
         Returns the advances over transaction markers and aborted records, which no poll delivers.
         """
         self._next_probe = time.monotonic() + _PROBE_SECONDS
-        partitions = list(self._checkpoints)
-        ends = self._consumer.end_offsets(partitions, timeout_ms=_REQUEST_MS) if partitions else {}
+        partitions = list(self._read)
+        ends = self._consumer.end_offsets(partitions, timeout_ms=REQUEST_MS) if partitions else {}
         positions = {partition: self._position(partition) for partition in partitions}
         self.status.lag = {p: max(0, ends[p] - positions[p]) for p in partitions}
         missing = [t for t in self._settings.topics if not kafka_client.exists(self._consumer, t)]
         if missing:
             self._report(f"topic {missing[0]} no longer exists")
         else:
-            self.status.problem = None
+            self.status.problem = self._registry_problem
         return [
             self._advance(partition, position)
             for partition, position in positions.items()
-            if position > self._checkpoints[partition].next_offset
+            if position > self._read[partition].next_offset
         ]
 
     def _position(self, partition: TopicPartition) -> int:
-        position: int | None = self._consumer.position(partition, timeout_ms=_REQUEST_MS)
-        return position or self._checkpoints[partition].next_offset
+        position: int | None = self._consumer.position(partition, timeout_ms=REQUEST_MS)
+        return position or self._read[partition].next_offset
 
     def _topic_was_recreated(self) -> bool:
-        known = {(partition.topic, at.topic_id) for partition, at in self._checkpoints.items()}
+        known = {(partition.topic, at.topic_id) for partition, at in self._read.items()}
         return any(kafka_client.topic_id(self._consumer, t) not in ("", was) for t, was in known)
 
-    def _batch(self, fetched: dict[TopicPartition, list[Any]]) -> Batch:
-        batch = Batch()
-        for partition, records in fetched.items():
-            topic, number = partition
-            batch.records += [
-                Record(topic, number, r.offset, r.timestamp, r.value, r.key, r.headers)
-                for r in records
-            ]
-            next_offset = records[-1].offset + 1
-            batch.advances.append(self._advance(partition, next_offset))
-            self.status.lag[partition] = max(
-                0, (self._consumer.highwater(partition) or 0) - next_offset
-            )
+    def _batch(self, records: list[Record]) -> Batch:
+        batch = Batch(records)
+        for place, last in {record[:2]: record.offset for record in records}.items():
+            partition = TopicPartition(*place)
+            batch.advances.append(self._advance(partition, last + 1))
+            end = self._consumer.highwater(partition) or 0
+            self.status.lag[partition] = max(0, end - last - 1)
         batch.backlog = sum(self.status.lag.values())
         return batch
 
-    def _step_over_corruption(self) -> Batch:
-        partition = kafka_client.abandon_unpacking(self._consumer)
-        if partition is None:
-            raise errors.CorruptRecordError
-        if not self._listener.in_place:
-            return Batch()
-        offset = self._position(partition)
-        self._consumer.seek(partition, offset + 1)
-        record = Record(partition.topic, partition.partition, offset, None, _CORRUPT)
-        return Batch([record], [self._advance(partition, offset + 1)])
-
     def _advance(self, partition: TopicPartition, next_offset: int) -> Advance:
-        old = self._checkpoints[partition]
-        return Advance(
-            partition.topic, partition.partition, old, Checkpoint(old.topic_id, next_offset)
-        )
+        old = self._read[partition]
+        new = self._read[partition] = Checkpoint(old.topic_id, next_offset)
+        return Advance(partition.topic, partition.partition, old, new)
 
     def acknowledge(self, batch: Batch) -> None:
         moved = {TopicPartition(a.topic, a.partition): a.new for a in batch.advances}
-        self._checkpoints |= moved
+        self._stored |= moved
         self._commit(moved)
 
     def _commit(self, checkpoints: dict[TopicPartition, Checkpoint]) -> None:
@@ -217,12 +212,10 @@ class KafkaSource:
         self._log.warning("kafka_unavailable", problem, problem=problem)
 
     def close(self) -> None:
-        if self._listener.in_place and self._checkpoints:
+        if self._listener.in_place and self._stored:
             with suppress(errors.KafkaError):
-                self._consumer.commit(
-                    _as_offsets(self._checkpoints.items()), timeout_ms=_REQUEST_MS
-                )
-        self._consumer.close(timeout_ms=_REQUEST_MS)
+                self._consumer.commit(_as_offsets(self._stored.items()), timeout_ms=REQUEST_MS)
+        self._consumer.close(timeout_ms=REQUEST_MS)
 
 
 def _as_offsets(

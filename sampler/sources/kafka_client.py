@@ -1,16 +1,21 @@
-"""Opens a kafka-python consumer, and holds all uses of the consumer's private attributes."""
+"""Opens a kafka-python consumer, and asks it what only its private attributes can tell."""
 
 import difflib
+from contextlib import closing
 
 from kafka import KafkaConsumer, TopicPartition
 from kafka.errors import BrokerResponseError, GroupAuthorizationFailedError, KafkaError
 
 from sampler.config.kafka import Kafka
 from sampler.errors import CannotRunError
-from sampler.sources import kafka_probe
+from sampler.sources import kafka_limits, kafka_probe
 from sampler.sources.kafka_security import client_options
 
 MAX_BATCH_RECORDS = 2000
+
+
+class MissingTopicError(CannotRunError):
+    pass
 
 
 def cannot_start(settings: Kafka, error: KafkaError) -> CannotRunError:
@@ -23,7 +28,7 @@ def cannot_start(settings: Kafka, error: KafkaError) -> CannotRunError:
     return CannotRunError(refusal)
 
 
-def connect(settings: Kafka, group_id: str) -> KafkaConsumer:
+def connect(settings: Kafka, group_id: str | None) -> KafkaConsumer:
     """Tries once. Raises `BrokerUnreachableError` if waiting may help."""
     kafka_probe.require_access(settings)
     try:
@@ -53,6 +58,7 @@ def connect(settings: Kafka, group_id: str) -> KafkaConsumer:
         raise cannot_start(settings, error) from None
     # 3.0.13 takes the setting above and never passes it on, so it would recreate a deleted topic.
     consumer._cluster.config["allow_auto_create_topics"] = False
+    kafka_limits.limit_bytes_per_poll(consumer)
     return consumer
 
 
@@ -62,7 +68,20 @@ def require_topics(consumer: KafkaConsumer, topics: list[str]) -> None:
         if topic not in existing:
             close = difflib.get_close_matches(topic, existing, n=1)
             remedy = f"did you mean {close[0]}?" if close else "check --topic, or create it first"
-            raise CannotRunError(f"topic {topic} does not exist or may not be read; {remedy}")
+            raise MissingTopicError(f"topic {topic} does not exist or may not be read; {remedy}")
+
+
+def require_group(settings: Kafka, group_id: str) -> None:
+    """Asks for the group's offsets, which takes the right to use it but does not join it."""
+    with closing(connect(settings, group_id)) as consumer:
+        try:
+            consumer.committed(TopicPartition(settings.topics[0], 0), timeout_ms=15_000)
+        except KafkaError as error:
+            raise cannot_start(settings, error) from None
+
+
+def refresh_metadata(consumer: KafkaConsumer, timeout_ms: int) -> None:
+    consumer._net.run(consumer._manager.wait_for, consumer._cluster.request_update(), timeout_ms)
 
 
 def exists(consumer: KafkaConsumer, topic: str) -> bool:

@@ -75,6 +75,7 @@ def resume(
     consumer: KafkaConsumer,
     offsets: Offsets,
     held: Mapping[TopicPartition, Checkpoint],
+    lag: Mapping[tuple[str, int], int],
     timeout_ms: int,
 ) -> tuple[dict[TopicPartition, Checkpoint], int]:
     """Seeks every assigned partition. Returns where, and how many offsets were lost unread."""
@@ -86,14 +87,15 @@ def resume(
     stored = offsets.read()
     starts, lost = {}, 0
     for partition, view in views.items():
-        if held.get(partition) == stored[partition]:
+        if is_ours := held.get(partition) == stored[partition]:
             view = view._replace(committed=None)  # it is our own, and may have been lost on the way
         wanted = _wanted_offset(partition, stored[partition], view)
-        if wanted < view.first:
-            lost += view.first - wanted
-            log.error(
-                "offsets_lost", **partition._asdict(), offset=wanted, count=view.first - wanted
-            )
+        missed = max(0, view.first - wanted)
+        if is_ours and view.topic_id not in ("", stored[partition].topic_id):
+            missed += lag.get(partition, 0)  # the least that was deleted with the old topic
+        if missed:
+            lost += missed
+            log.error("offsets_lost", **partition._asdict(), offset=wanted, count=missed)
         starts[partition] = Checkpoint(view.topic_id, max(wanted, view.first))
     offsets.advance(
         [

@@ -1,0 +1,103 @@
+"""Builds a call from its parts, in the loose shapes in which applications log them."""
+
+from typing import Any
+
+from sampler.formats.draft import FAILED, REDACTED
+from sampler.formats.format import Call
+from sampler.formats.spellings import keys_by_part
+from scorers import Conversation
+from scorers.conversation import as_text
+
+TURNS = ("messages", "system", "question", "answer")
+
+
+def call_from(parts: dict[str, Any]) -> Call:
+    """The keys are those of the `mapping` setting. None stands for a part that is missing."""
+    record = details_of(parts) | {"messages": _messages(parts)}
+    conversation = Conversation.from_record(record)
+    if parts.get("error"):
+        return Call(conversation, FAILED)
+    if conversation.has_reply and conversation.reply.text.strip("[]<>_* ").upper() == "REDACTED":
+        return Call(conversation, REDACTED)
+    return Call(conversation)
+
+
+def details_of(parts: dict[str, Any]) -> dict[str, Any]:
+    """All but the turns, as in a native record."""
+    details = {k: v for k, v in parts.items() if v is not None and k not in TURNS and k != "error"}
+    if "context" in details:
+        details["context"] = _documents(details["context"])
+    return details
+
+
+def named(kind: str, loose: dict[str, Any]) -> dict[str, Any]:
+    """The value of each part, under the likeliest of its names that has one."""
+    return {
+        part: next((loose[key] for key in keys if loose[key] is not None), None)
+        for part, keys in keys_by_part(kind, loose).items()
+    }
+
+
+def _messages(parts: dict[str, Any]) -> list[Any]:
+    turns = _turns(parts.get("messages"), "user")
+    asked = _turns(parts.get("question"), "user")
+    answered = _turns(parts.get("answer"), "assistant")
+    # Some applications log the latest exchange both among the turns and beside them.
+    if answered and _ends_with(turns, answered):
+        turns = turns[: -len(answered)]
+    elif not answered and asked and _ends_with(turns[:-1], asked):
+        asked = []
+    if _ends_with(turns, asked):
+        asked = []
+    return [*_turns(parts.get("system") or None, "system"), *turns, *asked, *answered]
+
+
+def _ends_with(turns: list[Any], ending: list[Any]) -> bool:
+    last = [turn.get("content") for turn in turns[-len(ending) :] if isinstance(turn, dict)]
+    return last == [turn.get("content") for turn in ending if isinstance(turn, dict)]
+
+
+def _turns(value: Any, role: str) -> list[Any]:
+    if value is None:
+        return []
+    if isinstance(value, str):
+        return [{"role": role, "content": value}]
+    if isinstance(value, dict):
+        return [_turn(value, role)]
+    if isinstance(value, list) and all(map(_names_its_role, value)):
+        return [_turn(turn, role) for turn in value]
+    return [{"role": role, "content": value if isinstance(value, list) else as_text(value)}]
+
+
+def _names_its_role(turn: Any) -> bool:
+    """Content parts have a `type` too, but it is not a speaker."""
+    if not isinstance(turn, dict):
+        return False
+    role = named("turn", turn).get("role")
+    return isinstance(role, str) and not role.endswith(("text", "image", "image_url"))
+
+
+def _turn(turn: dict[str, Any], role: str) -> dict[str, Any]:
+    found = named("turn", turn)
+    if "content" not in found and not turn.get("tool_calls"):
+        return {"role": role, "content": as_text(turn)}  # a structured question or answer
+    speaker = found["role"] if _names_its_role(turn) and found["role"] != "message" else role
+    return turn | {"role": speaker, "content": found.get("content")}
+
+
+def _documents(context: Any) -> Any:
+    if isinstance(context, str):
+        return context
+    items = context if isinstance(context, list) else [context]
+    return [item if isinstance(item, str) else _document(item) for item in items if item]
+
+
+def _document(item: Any) -> dict[str, Any]:
+    found = named("document", item) if isinstance(item, dict) else {}
+    text, id_, url = found.get("text"), found.get("id"), found.get("url")
+    return {
+        # A row from a database is a source too, and all of it may be quoted.
+        "text": text if isinstance(text, str) else as_text(item),
+        "id": None if id_ is None else as_text(id_),
+        "url": url if isinstance(url, str) else None,
+    }

@@ -1,0 +1,1 @@
+"""What `judgewatch init` learns from a sample of records, and the config that it writes."""
