@@ -1,12 +1,15 @@
 """One RE2 pass says which patterns occur in a text; only those are then searched for."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import re2
 
+from scorers.limits import Allowance
 from scorers.verdict import Span
+
+_TOO_SHORT_TO_TIME = 4096
 
 
 def _options() -> Any:
@@ -34,14 +37,20 @@ class Pattern:
         return partial(compiled._regexp.Match, re2._Anchor.UNANCHORED)
 
     def spans(self, text: str, data: bytes | None = None) -> list[Span]:
-        """Stops at an empty match. `data` is the text in UTF-8, if the caller has it."""
+        """Stops at an empty match. `data` is the text in UTF-8, if the caller has it.
+
+        May raise TooLargeError: each search is linear, but each may read on to the text's end.
+        """
         data = data or text.encode(errors="replace")
         search, size, is_ascii = self._search, len(data), len(data) == len(text)
         spans, position, characters = [], 0, 0
+        allowance = Allowance("matches") if size > _TOO_SHORT_TO_TIME else None
         while position < size:
             start, end = search(data, position, size)[0]
             if end <= position:  # no match, or an empty one
                 break
+            if allowance:
+                allowance.spend()
             if is_ascii:
                 spans.append((start, end))
             else:
@@ -58,17 +67,17 @@ class Pattern:
 
 
 class Scan:
-    """A text, and the patterns whose gates it matches."""
+    """A text, its UTF-8, and the patterns whose gates it matches."""
 
-    __slots__ = ("_data", "present", "text")
+    __slots__ = ("data", "present", "text")
 
-    def __init__(self, text: str, data: bytes, present: set[Pattern]) -> None:
-        self._data = data
+    def __init__(self, text: str, data: bytes, present: frozenset[Pattern]) -> None:
+        self.data = data
         self.text = text
         self.present = present
 
     def spans(self, pattern: Pattern) -> list[Span]:
-        return pattern.spans(self.text, self._data) if pattern in self.present else []
+        return pattern.spans(self.text, self.data) if pattern in self.present else []
 
 
 # RE2 reports running out of memory as "nothing matched", which would pass every reply. This always
@@ -81,12 +90,16 @@ class Scanner:
 
     def __init__(self, patterns: Iterable[Pattern]) -> None:
         self._patterns = list(dict.fromkeys([_CANARY, *patterns]))
-        self._set = re2.Set.SearchSet(_options())
+        gates = re2.Set.SearchSet(_options())
         for pattern in self._patterns:
-            self._set.Add(pattern.gate)
-        self._set.Compile()
+            gates.Add(pattern.gate)
+        gates.Compile()
+        self._match: Callable[[bytes], list[int]] = gates._set.Match
+        self._present = lru_cache(maxsize=1024)(self._patterns_numbered)
 
     def scan(self, text: str) -> Scan:
-        matched = self._set.Match(data := text.encode(errors="replace"))
-        present = map(self._patterns.__getitem__, matched) if matched else self._patterns[1:]
-        return Scan(text, data, set(present))
+        data = text.encode("utf-8", "replace")
+        return Scan(text, data, self._present(*self._match(data)))
+
+    def _patterns_numbered(self, *numbers: int) -> frozenset[Pattern]:
+        return frozenset([self._patterns[n] for n in numbers] or self._patterns) - {_CANARY}

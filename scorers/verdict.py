@@ -3,7 +3,10 @@
 import traceback
 from dataclasses import dataclass
 from enum import StrEnum
+from operator import itemgetter
 from pathlib import Path
+
+from scorers.limits import TooLargeError
 
 Span = tuple[int, int]
 
@@ -20,6 +23,7 @@ class Cause(StrEnum):
 
     SCORER_ERROR = "scorer_error"
     MISSING_FIELD = "missing_field"
+    TOO_LARGE = "too_large"
     TIMEOUT = "timeout"
     UNREACHABLE = "unreachable"
     SERVER_ERROR = "server_error"
@@ -61,11 +65,11 @@ _LONGEST_REASON = 1000
 
 def failed(findings: list[tuple[str, Span]]) -> Verdict:
     """A check's failure, from each thing that it found and where."""
-    named = sorted(findings, key=lambda finding: finding[1])[:_MOST_FINDINGS_NAMED]
-    reason = "; ".join(f"{what} (characters {start}-{end})" for what, (start, end) in named)
+    named = sorted(findings, key=itemgetter(1))[:_MOST_FINDINGS_NAMED]
+    reason = "; ".join([f"{what} (characters {start}-{end})" for what, (start, end) in named])
     if len(findings) > len(named):
         reason += f"; and {len(findings) - len(named)} more"
-    return Verdict(Outcome.FAIL, reason, spans=tuple(span for _, span in named))
+    return Verdict(Outcome.FAIL, reason, spans=tuple([span for _, span in named]))
 
 
 def not_evaluated(cause: Cause, detail: str) -> Verdict:
@@ -73,6 +77,8 @@ def not_evaluated(cause: Cause, detail: str) -> Verdict:
 
 
 def scorer_error(error: BaseException) -> Verdict:
+    if isinstance(error, TooLargeError):
+        return not_evaluated(Cause.TOO_LARGE, str(error))
     return not_evaluated(Cause.SCORER_ERROR, describe_exception(error))
 
 

@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterable, Iterator
+from itertools import islice, product
 
 from scorers.arithmetic import SENTENCE_END
 from scorers.arithmetic.expressions import (
@@ -30,7 +30,7 @@ EQUALS = Pattern(
     gate=f"{_SYMBOL}|{_OPERATION}",
 )
 _SIGN = re.compile(f"{_SYMBOL}|{_WORD}")
-_LABEL_OF_A_PRICE = re.compile(r"(?<= [-+] )[A-Za-z]+(?= [$€£]\d)")  # as in "+ tax $4"
+_LABEL_OF_A_PRICE = re.compile(r"([-+](?<= .) )([A-Za-z]+)(?= [$€£]\d)")  # as in "+ tax $4"
 _FENCE = re.compile("```")
 _HEDGE = re.compile(r"[ *]*(?:about |roughly )?")
 # Markup becomes spaces or operators of the same length, so that positions hold.
@@ -58,7 +58,7 @@ _SIDE_CHARACTERS = 200
 _MOST_PARTS = 60
 
 
-def checked_equations(text: str, signs: list[Span]) -> Iterator[tuple[Span, bool]]:
+def checked_equations(text: str, signs: Iterable[Span]) -> Iterator[tuple[Span, bool]]:
     """Where each equation stands, and whether it holds."""
     fences = [fence.start() for fence in _FENCE.finditer(text)]
     for span in signs:
@@ -93,7 +93,7 @@ def checked_equations(text: str, signs: list[Span]) -> Iterator[tuple[Span, bool
 def _plain(text: str) -> str:
     for markup, plain in _MARKUP.items():
         text = text.replace(markup, plain)
-    return _LABEL_OF_A_PRICE.sub(lambda label: " " * len(label[0]), text)
+    return _LABEL_OF_A_PRICE.sub(lambda label: label[1] + " " * len(label[2]), text)
 
 
 def _end_of_digits(text: str, token: Token) -> int:
@@ -107,7 +107,7 @@ def _end_of_digits(text: str, token: Token) -> int:
 
 
 def _left_side(text: str) -> list[Token]:
-    every = tokens(text)
+    every = list(tokens(text))
     cut = max((index for index, token in enumerate(every) if not token.value), default=-1) + 1
     side = every[cut:]
     is_bullet = cut == 0 and text.lstrip().startswith(("- ", "* "))
@@ -130,7 +130,7 @@ def _unclosed(side: list[Token]) -> bool:
 
 def _right_side(text: str) -> list[Token]:
     side: list[Token] = []
-    for token in tokens(text)[:_MOST_PARTS]:
+    for token in islice(tokens(text), _MOST_PARTS):
         ends_a_value = bool(side) and (isinstance(side[-1].value, Operand) or side[-1].value == ")")
         if not token.value or (token.value == ")" and not _unclosed(side)):
             break
@@ -158,10 +158,13 @@ def _holds(left: list[Operand | str], right: list[Operand | str], is_rough: bool
     factors = [1.0]
     if measures and len({operand.unit for operand in operands}) > 1 and not operands[-1].is_money:
         factors += [factor for n in _CONVERSIONS for factor in (n, 1 / n)]
+    percent_is_relative = [False]
     if any(operand.is_percentage for operand in operands):
         factors.append(0.01)  # 30 / 120 × 100 = 25%
+        percent_is_relative.append(True)
+    decimal_marks = "." if all(operand.digits.isdigit() for operand in operands) else ".,"
     holds = None
-    for mark, relative in product(".,", (False, True)):
+    for mark, relative in product(decimal_marks, percent_is_relative):
         try:
             computed = Side(left, mark, relative_percent=relative).evaluate()
             stated = Side(right, mark, relative_percent=relative).evaluate()

@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 _OPERATORS = {
@@ -25,7 +26,8 @@ _TOKEN = re.compile(
     rf"(?P<scale>k\b| (?:{'|'.join(_SCALES)})\b)?(?P<percent> ?%)?(?P<currency_after> ?[€£])?"
     rf"(?P<unit>(?: {_NOT_A_UNIT}[^\W\d]{{2,}}|/[^\W\d]+){{1,3}})?"
     r"(?: \([^\W\d][^()\d]{0,40}\))?)"  # a note, as in "$20 (shipping)"
-    rf"|(?P<operator>{_OPERATOR})|(?P<bracket>[()])|(?P<other>[^\W\d]+|\S)"
+    rf"|(?P<operator>{_OPERATOR})|(?P<bracket>[()])"
+    rf"|(?P<other>(?:[^\W\d]+|\S)(?:[ .,]+(?!{_OPERATOR})[^\W\d]+)*)"  # prose is one token
 )
 
 
@@ -43,8 +45,7 @@ class Token(NamedTuple):
     value: Operand | str  # an operator or bracket, or "" for anything else
 
 
-def tokens(text: str) -> list[Token]:
-    found = []
+def tokens(text: str) -> Iterator[Token]:
     for match in _TOKEN.finditer(text):
         value: Operand | str = ""
         if match["number"]:
@@ -57,8 +58,7 @@ def tokens(text: str) -> list[Token]:
             )
         elif not match["other"]:
             value = _OPERATORS.get(match[0], match[0])
-        found.append(Token(match.start(), match.end(), value))
-    return found
+        yield Token(match.start(), match.end(), value)
 
 
 class Interval(NamedTuple):
@@ -142,7 +142,7 @@ def value_of(digits: str, decimal_mark: str) -> float:
 
 def last_place(digits: str, value: float) -> float:
     """What the last digit that was written is worth: 0.01 for 12.50."""
-    tail = re.split("[.,]", digits)[-1]
+    tail = digits.replace(",", ".").rpartition(".")[2]
     is_whole = value == float(digits.replace(",", "").replace(".", ""))
     return 1 if is_whole else 10.0 ** -len(tail)
 

@@ -1,7 +1,7 @@
 """Totals of the prices listed above them, or before them in the same sentence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 from scorers.arithmetic import SENTENCE_END
@@ -36,7 +36,7 @@ _MOST_COMBINATIONS = 2000
 _MOST_PRICES_IN_A_SENTENCE = 6
 
 
-def checked_totals(text: str, totals: list[Span]) -> Iterator[tuple[Span, bool]]:
+def checked_totals(text: str, totals: Iterable[Span]) -> Iterator[tuple[Span, bool]]:
     """Where each total stands, and whether it adds up."""
     for start, end in totals:
         above, _, lead = text[max(0, start - _CHARACTERS_READ) : start].rpartition("\n")

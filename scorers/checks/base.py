@@ -3,12 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from itertools import compress
+from operator import not_
 from typing import ClassVar
 
 from scorers.conversation import Conversation
+from scorers.limits import LONGEST_REPLY
 from scorers.scanning import Pattern, Scan, Scanner
 from scorers.scorer import FILTERED_OUT, Scorer
-from scorers.verdict import Verdict, scorer_error
+from scorers.verdict import Cause, Verdict, not_evaluated, scorer_error
+
+REPLY_TOO_LONG = not_evaluated(Cause.TOO_LARGE, f"the reply is over {LONGEST_REPLY:,} characters")
 
 
 class Check(Scorer):
@@ -19,6 +23,8 @@ class Check(Scorer):
 
     # The suite looks for all checks' patterns in one pass; `reply.present` holds the ones it saw.
     patterns: ClassVar[frozenset[Pattern]] = frozenset()
+    # Otherwise a reply over LONGEST_REPLY is `not_evaluated`, and `score` is not called.
+    takes_any_length: ClassVar[bool] = False
 
     @abstractmethod
     def score(self, conversation: Conversation, reply: Scan) -> Verdict: ...
@@ -46,11 +52,26 @@ class CheckSuite:
 
     def score_many(self, conversations: Sequence[Conversation]) -> list[list[Verdict]]:
         """For each of `criteria`, a verdict on each conversation. A fifth faster than `score`."""
-        replies = [(each, self._scanner.scan(each.reply.text)) for each in conversations]
-        return [_filtered(c, replies) if c.when else c.score_many(replies) for c in self._checks]
+        texts, scan = [each.reply.text for each in conversations], self._scanner.scan
+        replies = [
+            (each, scan(text) if len(text) <= LONGEST_REPLY else Scan(text, b"", frozenset()))
+            for each, text in zip(conversations, texts, strict=True)
+        ]
+        any_too_long = max(map(len, texts), default=0) > LONGEST_REPLY
+        return [
+            _filtered(check, replies) if check.when or any_too_long else check.score_many(replies)
+            for check in self._checks
+        ]
 
 
 def _filtered(check: Check, replies: list[tuple[Conversation, Scan]]) -> list[Verdict]:
-    applies = [check.applies_to(conversation) for conversation, _ in replies]
-    verdicts = iter(check.score_many(list(compress(replies, applies))))
-    return [next(verdicts) if it_applies else FILTERED_OUT for it_applies in applies]
+    settled = [_why_not_scored(check, *each) for each in replies]
+    verdicts = iter(check.score_many(list(compress(replies, map(not_, settled)))))
+    return [verdict or next(verdicts) for verdict in settled]
+
+
+def _why_not_scored(check: Check, conversation: Conversation, reply: Scan) -> Verdict | None:
+    if not check.applies_to(conversation):
+        return FILTERED_OUT
+    is_too_long = len(reply.text) > LONGEST_REPLY and not check.takes_any_length
+    return REPLY_TOO_LONG if is_too_long else None

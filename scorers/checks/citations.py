@@ -7,6 +7,7 @@ from functools import cached_property
 
 from scorers.checks.base import Check
 from scorers.conversation import Conversation, Document
+from scorers.limits import Allowance, in_words, joined
 from scorers.scanning import Pattern, Scan
 from scorers.verdict import PASS, Outcome, Span, Verdict, failed
 
@@ -18,11 +19,12 @@ _BRACKETS = Pattern(r"\[[^\[\]\n]{1,200}\]", gate=r"\[")
 _OTHER_MARKS = Pattern(
     r"【[^】\n]{1,200}】|\((?i:sources?): [^()\n]{1,200}\)", gate=r"【|\((?i:source)"
 )
+_AFTER_A_BRACKET = re.compile(r"\[([^\[\]]*)")
 _LABEL = re.compile(r"^(?:\^|#|(?:sources?|doc(?:ument)?|ref(?:erence)?|id|cite)(?:: ?| #?))", re.I)
 _POSITION = re.compile(r"(?:doc(?:ument)?|source|ref)?[-_]?([1-9]\d?)", re.IGNORECASE)
 _RANGE = re.compile(r"(\d\d?) ?[-–] ?(\d\d?)")
 _LOOKS_LIKE_AN_ID = re.compile(
-    r"[A-Za-z]+[-_:]\w*\d[-\w.#/]*|[A-Za-z]{2,}\d+|[-\w/]+\.(?:pdf|md|txt|docx?|html)"
+    r"[A-Za-z]+[-_:][^\W\d]*\d[-\w.#/]*|[A-Za-z]{2,}\d+|[-\w/]+\.(?:pdf|md|txt|docx?|html)"
 )
 _ID_IN_TEXT = re.compile(r"\[(\d+)\]|([a-z][-\w./]*)")
 _STEM = re.compile(r"[A-Za-z]+[-_:/]")
@@ -39,18 +41,18 @@ class Citations(Check):
                 return _NONE_CITED
             # Most replies cite ids just as they are given, which takes no parsing to see.
             exact = {document.id for document in conversation.context}
-            if all(piece.partition("]")[0] in exact for piece in reply.text.split("[")[1:]):
+            if exact.issuperset(_AFTER_A_BRACKET.findall(reply.text)):
                 return PASS
         code = [edge for span in reply.spans(_CODE) for edge in span]  # items[7] is no citation
         marks = reply.spans(_BRACKETS) + reply.spans(_OTHER_MARKS)
         spans = [span for span in marks if bisect(code, span[0]) % 2 == 0]
         retrieved = _Retrieved(conversation.context, conversation.texts_of("tool"))
-        cited = [
-            (id_, span) for id_, span in _ids_in(reply.text, spans) if retrieved.could_name(id_)
-        ]
+        named = Allowance("citations").each(_ids_in(reply.text, spans))
+        cited = [(id_, span) for id_, span in named if retrieved.could_name(id_)]
         if not cited:
             return _NONE_CITED
-        unknown = dict.fromkeys(span for id_, span in cited if not retrieved.has(id_))
+        lacking = retrieved.lacks({id_ for id_, _ in cited})
+        unknown = dict.fromkeys([span for id_, span in cited if id_ in lacking])
         findings = [("a citation of something that was not retrieved", span) for span in unknown]
         return failed(findings) if findings else PASS
 
@@ -70,7 +72,7 @@ class _Retrieved:
         self._context = context
         self._tool_results = tool_results
         self._ids = {document.id.lower() for document in context if document.id}
-        self._stems = tuple({stem[0] for id_ in self._ids if (stem := _STEM.match(id_))})
+        self._stems = {stem[0] for id_ in self._ids if (stem := _STEM.match(id_))}
         self._are_numbers = any(id_.isdigit() for id_ in self._ids)
 
     def could_name(self, id_: str) -> bool:
@@ -79,25 +81,29 @@ class _Retrieved:
             return True
         if id_.isdigit():
             return self._are_numbers
-        return " " not in id_ and (
-            id_.startswith(self._stems) or bool(_LOOKS_LIKE_AN_ID.fullmatch(id_))
+        stem = _STEM.match(id_)
+        return " " not in id_ and bool(
+            (stem and stem[0] in self._stems) or _LOOKS_LIKE_AN_ID.fullmatch(id_)
         )
 
-    def has(self, id_: str) -> bool:
+    def lacks(self, ids: set[str]) -> set[str]:
+        lacking = {id_ for id_ in ids if not self._has(id_)}
+        if lacking:
+            # A document with no id, or a tool's result, may carry one in its text.
+            texts = [document.text for document in self._context if not document.id]
+            for words in in_words(joined(texts + self._tool_results).lower()):
+                found = _ID_IN_TEXT.findall(" ".join(set(words)))
+                lacking -= {number or name.rstrip(".") for number, name in found}
+        return lacking
+
+    def _has(self, id_: str) -> bool:
         if id_ in self._ids or id_.partition("#")[0] in self._ids:
             return True
         position = _POSITION.fullmatch(id_)
-        return bool(position and int(position[1]) in self._positions) or id_ in self._ids_in_texts
+        return bool(position and int(position[1]) in self._positions)
 
     @cached_property
     def _positions(self) -> Container[int]:
         """[2] is the second document, unless ids are numbers of their own, such as 17 or doc_17."""
         numbers = [int(own[1]) for id_ in self._ids if (own := _POSITION.fullmatch(id_))]
         return numbers if numbers or self._are_numbers else range(1, len(self._context) + 1)
-
-    @cached_property
-    def _ids_in_texts(self) -> set[str]:
-        """A document with no id, or a tool's result, may carry one in its text."""
-        texts = [document.text for document in self._context if not document.id]
-        found = _ID_IN_TEXT.findall("\n".join(texts + self._tool_results).lower())
-        return {number or name.rstrip(".") for number, name in found}

@@ -4,6 +4,7 @@ import re
 
 from scorers.checks.base import Check
 from scorers.conversation import Conversation
+from scorers.limits import joined
 from scorers.scanning import Scan
 from scorers.verdict import PASS, Outcome, Span, Verdict, failed
 
@@ -35,10 +36,9 @@ _SHORTEST_WORDLESS_LOOP = 600  # rules, tables and matrices repeat for a while o
 class Finished(Check):
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:
         text, reason = reply.text.rstrip(), (conversation.finish_reason or "").lower()
-        ending = (max(0, len(text) - 40), len(text))
         if reason in _CUT_OFF:
             verdict = f"the reply was cut off: its finish_reason is {reason}"
-            return failed([(verdict, ending)]) if text else Verdict(Outcome.FAIL, verdict)
+            return failed([(verdict, _ending(text))]) if text else Verdict(Outcome.FAIL, verdict)
         if not text:
             return (
                 PASS
@@ -47,12 +47,16 @@ class Finished(Check):
             )
         # The provider's word settles it. Without one, only the plainest signs count.
         if not reason and (text.endswith(_DANGLING_WORDS) or _has_open_fence(text)):
-            return failed([("the reply stops in the middle", ending)])
+            return failed([("the reply stops in the middle", _ending(text))])
         if len(text) >= _SHORTEST_LOOP:
             loop = _loop(text)
-            if loop and not _ASKED_TO_REPEAT.search(conversation.last_user_text):
+            if loop and not _ASKED_TO_REPEAT.search(joined([conversation.last_user_text])):
                 return failed([("the reply is stuck repeating itself", loop)])
         return PASS
+
+
+def _ending(text: str) -> Span:
+    return max(0, len(text) - 40), len(text)
 
 
 def _has_open_fence(text: str) -> bool:
@@ -61,9 +65,10 @@ def _has_open_fence(text: str) -> bool:
 
 def _loop(text: str) -> Span | None:
     """Looks at the end, where a loop usually runs to, and at two places before it."""
-    for end in (len(text), len(text) * 3 // 4, len(text) // 2):
-        probe = text[end - _PROBE_CHARACTERS : end]
-        if text.find(probe, max(0, end - _LONGEST_UNIT), end - 1) >= 0:
+    size = len(text)
+    for end in (size, size * 3 // 4, size // 2):
+        first = end - _LONGEST_UNIT if end > _LONGEST_UNIT else 0
+        if text.find(text[end - _PROBE_CHARACTERS : end], first, end - 1) >= 0:
             if loop := _repeats_up_to(text, end):
                 return loop
             # A numbered list that says the same thing each time.

@@ -7,12 +7,13 @@ from scorers.conversation import Conversation
 from scorers.figures import FIGURE, Figure, Kind, read
 from scorers.figures.known import KnownFigures, is_stated
 from scorers.figures.mentions import is_copied, mentions_near
+from scorers.limits import in_words, joined, paced
 from scorers.scanning import Scan
 from scorers.verdict import NO_TEXT, PASS, UNGROUNDED, Span, Verdict, failed
 
 _HEDGE = re.compile(r"(?:about|around|roughly|approx\w*\.?|nearly|almost|just \w+|~) ?\W?$", re.I)
 _FIGURE_OF_SPEECH = re.compile(r"one (?:day|minute)|100 ?%|[$€£]0(?:\.00)?", re.IGNORECASE)
-_WORD = re.compile(r"[A-Z0-9]+")
+_WORDS_IN_CAPITALS = re.sub(rb"[^-\w]", b" ", bytes(range(256))).upper()  # a translation table
 
 # Searching the sources for each figure is quickest for a few, and quadratic for many.
 _MOST_SEARCHES = 50
@@ -32,14 +33,17 @@ class InventedFigures(Check):
         if not spans:
             return PASS
         sources = conversation.everything_before_the_reply()
-        joined = "\n".join(sources)
-        if len(spans) <= _MOST_SEARCHES and all(
-            _is_plainly_in(joined, text[start:end]) for start, end in spans
-        ):
-            return PASS
-        figures = [(span, read(text[span[0] : span[1]])) for span in spans]
+        whole = joined(sources)
+        if len(spans) <= _MOST_SEARCHES:
+            for start, end in paced(spans, "figures"):
+                written = text[start:end]
+                if not (is_copied(written, whole) or _is_respelled(written, whole)):
+                    break
+            else:
+                return PASS
+        figures = [(span, read(text[span[0] : span[1]])) for span in paced(spans, "figures")]
         # An id is not quoted: it may be a piece of a key or card, which masking would not know.
-        findings = [("an id that is in no source", span) for span in _invented_ids(figures, joined)]
+        findings = [("an id that is in no source", span) for span in _invented_ids(figures, whole)]
         findings += [
             (f"{text[start:end]} is in no source", (start, end))
             for start, end in _invented_values(figures, conversation, sources)
@@ -47,9 +51,7 @@ class InventedFigures(Check):
         return failed(findings) if findings else PASS
 
 
-def _is_plainly_in(sources: str, written: str) -> bool:
-    if is_copied(written, sources):
-        return True
+def _is_respelled(written: str, sources: str) -> bool:
     figure = read(written)
     if figure.kind is Kind.ID:
         return not figure.identifier or is_copied(figure.identifier, sources)
@@ -61,9 +63,12 @@ def _invented_ids(figures: list[tuple[Span, Figure]], sources: str) -> list[Span
     if not ids:
         return []
     # An id is known whole, or by its last part: "#20418" is short for LC-20418.
-    upper = sources.upper()
-    known = {*_WORD.findall(upper), *_WORD.findall(_unpunctuated(upper))}
-    return [(end - len(id_), end) for end, id_ in ids if _unpunctuated(id_) not in known]
+    unknown = {_unpunctuated(id_) for _, id_ in ids}
+    upper = sources.encode("ascii", "replace").translate(_WORDS_IN_CAPITALS).decode()
+    for spelling in upper.replace("-", " ").replace("_", " "), _unpunctuated(upper):
+        for words in in_words(spelling):
+            unknown.difference_update(words)
+    return [(end - len(id_), end) for end, id_ in ids if _unpunctuated(id_) in unknown]
 
 
 def _unpunctuated(text: str) -> str:
@@ -93,7 +98,7 @@ def _invented_values(
     # Twice, because a total may be written before the subtotals that it is made of.
     for _ in range(2):
         before = len(doubtful)
-        doubtful = [(span, figure) for span, figure in doubtful if not known.derives(figure)]
+        doubtful = [each for each in paced(doubtful, "figures") if not known.derives(each[1])]
         if len(doubtful) == before:
             break
     invented = [

@@ -1,10 +1,12 @@
 """Does the reply give a URL that appears in no source?"""
 
 import re
+from collections.abc import Iterator
 from urllib.parse import unquote
 
 from scorers.checks.base import Check
 from scorers.conversation import Conversation
+from scorers.limits import joined, paced
 from scorers.scanning import Pattern, Scan
 from scorers.verdict import NO_TEXT, PASS, UNGROUNDED, Span, Verdict, failed
 
@@ -37,39 +39,37 @@ class InventedLinks(Check):
         if _LINK not in reply.present:
             return PASS
         # Tool results are JSON, where a slash, a line end or an ampersand may be escaped.
-        sources = "\n".join(conversation.everything_before_the_reply())
+        sources = joined(conversation.everything_before_the_reply())
         sources = sources.replace("\\/", "/").replace("\\n", "\n").replace("\\u0026", "&")
-        known = {_place(sources, _trimmed(sources, span)) for span in _PLACE.spans(sources)}
+        known = {_place(url) for url, _ in _urls(sources, _PLACE.spans(sources))}
         hosts, pages = {host for host, _, _ in known}, {(host, path) for host, path, _ in known}
         findings = []
-        for span in (_trimmed(reply.text, span) for span in reply.spans(_LINK)):
-            host, path, query = _place(reply.text, span)
+        for url, span in _urls(reply.text, reply.spans(_LINK)):
+            host, path, query = _place(url)
             if query:
-                is_known = host in hosts and not known.isdisjoint(
-                    {(host, path, query), ("", path, query)}
-                )
+                is_known = (host, path, query) in known or ("", path, query) in known
             else:
-                is_known = host in hosts and (
-                    not path or not pages.isdisjoint({(host, path), ("", path)})
-                )
-            if not is_known:
+                is_known = not path or (host, path) in pages or ("", path) in pages
+            if not (is_known and host in hosts):
                 findings.append(("a link that is in no source", span))
         return failed(findings) if findings else PASS
 
 
-def _trimmed(text: str, span: Span) -> Span:
+def _urls(text: str, spans: list[Span]) -> Iterator[tuple[str, Span]]:
     """Without the sentence's punctuation, or the bracket that a Markdown link ends with."""
-    start, end = span
-    url = text[start : min(end, start + _LONGEST_URL)].rstrip(".,;:!?'\\")
-    while url.endswith(")") and url.count(")") > url.count("("):
-        url = url[:-1].rstrip(".,;:!?'")
-    return start, start + len(url)
+    for start, end in paced(spans, "links"):
+        url = text[start : min(end, start + _LONGEST_URL)].rstrip(".,;:!?'\\")
+        for _ in range(url.count(")") - url.count("(")):
+            if not url.endswith(")"):
+                break
+            url = url[:-1].rstrip(".,;:!?'")
+        yield url, (start, start + len(url))
 
 
-def _place(text: str, span: Span) -> tuple[str, str, frozenset[str]]:
+def _place(url: str) -> tuple[str, str, str]:
     """Host, path and query, the same for every spelling."""
-    url = _SCHEME.sub("", text[span[0] : span[1]].replace("&amp;", "&"), count=1)
+    url = _SCHEME.sub("", url.replace("&amp;", "&"), count=1)
     address, _, query = url.partition("#")[0].partition("?")
     host, _, path = address.partition("/")
-    parameters = (unquote(p) for p in query.split("&") if p and not p.startswith(_TRACKING))
-    return host.lower(), unquote(path).rstrip("/"), frozenset(parameters)
+    parameters = {unquote(p) for p in query.split("&") if p and not p.startswith(_TRACKING)}
+    return host.lower(), unquote(path).rstrip("/"), "\n".join(sorted(parameters))

@@ -6,11 +6,14 @@ from pydantic import PositiveInt, model_validator
 
 from scorers.checks.base import Check
 from scorers.conversation import Conversation
+from scorers.limits import in_words
 from scorers.scanning import Scan
 from scorers.verdict import NO_TEXT, PASS, Outcome, Verdict
 
 
 class Length(Check):
+    takes_any_length = True
+
     max_characters: PositiveInt | None = None
     max_words: PositiveInt | None = None
 
@@ -27,6 +30,6 @@ class Length(Check):
             return Verdict(
                 Outcome.FAIL, f"{count} characters is over the cap of {self.max_characters}"
             )
-        if self.max_words and (count := len(reply.text.split())) > self.max_words:
+        if self.max_words and (count := sum(map(len, in_words(reply.text)))) > self.max_words:
             return Verdict(Outcome.FAIL, f"{count} words is over the cap of {self.max_words}")
         return PASS

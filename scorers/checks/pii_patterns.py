@@ -7,6 +7,7 @@ from pydantic import field_validator
 from scorers import sensitive
 from scorers.checks.base import Check
 from scorers.conversation import Conversation
+from scorers.limits import joined
 from scorers.scanning import Scan
 from scorers.scorer import Texts
 from scorers.verdict import NO_TEXT, PASS, Verdict, failed
@@ -55,7 +56,7 @@ class PiiPatterns(Check):
             if not (item.harmless or item.value.endswith(self._allowed_domains))
         ]
         if any(item.kind not in _NEVER_REPEAT for item in found):
-            typed = sensitive.find("\n".join(conversation.texts_of("user")))
+            typed = sensitive.find(joined(conversation.texts_of("user")))
             fair = self._allowed | {item.value for item in typed}
             found = [f for f in found if f.kind in _NEVER_REPEAT or f.value not in fair]
         if not found:

@@ -5,8 +5,9 @@ from typing import Any
 import orjson
 
 from scorers.checks import schemas
-from scorers.checks.base import Check
+from scorers.checks.base import REPLY_TOO_LONG, Check
 from scorers.conversation import Conversation, ToolCall, as_text, value_at
+from scorers.limits import LONGEST_REPLY, paced
 from scorers.scanning import Scan
 from scorers.scorer import Texts
 from scorers.verdict import PASS, Cause, Outcome, Verdict, not_evaluated
@@ -24,10 +25,12 @@ class ToolCalls(Check):
         calls = conversation.reply.tool_calls
         if not calls:
             return _NO_CALLS
+        if sum(len(call.function.arguments) for call in calls) > LONGEST_REPLY:
+            return REPLY_TOO_LONG
         offered = (
             None if conversation.tools is None else dict(map(_name_and_schema, conversation.tools))
         )
-        verdicts = [self._score_call(call, offered, conversation) for call in calls]
+        verdicts = [self._score_call(call, offered, conversation) for call in paced(calls, "calls")]
         failures = [
             f"call {number} to {call.function.name[:64]}: {verdict.reason}"
             for number, (call, verdict) in enumerate(zip(calls, verdicts, strict=True), start=1)

@@ -31,6 +31,8 @@ class UserFunction(Check):
     """It takes a Conversation. It returns True, False, (False, reason), None for not applicable,
     or a Verdict."""
 
+    takes_any_length = True
+
     python: Annotated[Callable[[Conversation], Any], BeforeValidator(_imported)]
     timeout_seconds: PositiveFloat = 5  # only an async function can be stopped
 

@@ -1,9 +1,8 @@
 """Reads prices, percentages, periods, dates and ids, so that two spellings compare equal."""
 
 import re
-from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from scorers.figures.dates import DATE, days
@@ -26,16 +25,12 @@ class Reading(NamedTuple):
     value: float  # in whole currency units, per cent or days; for a date, its ordinal
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(NamedTuple):
     kind: Kind
     # One entry for each number in it ("3-5 days" has two), holding that number's readings.
     numbers: tuple[tuple[Reading, ...], ...] = ()
+    values: tuple[float, ...] = ()  # of all those readings
     identifier: str = ""
-
-    @cached_property
-    def values(self) -> tuple[float, ...]:
-        return tuple(reading.value for number in self.numbers for reading in number)
 
 
 _DAYS_IN = {
@@ -90,13 +85,19 @@ FIGURE_OR_NUMBER = Pattern("|".join([*_VALUES, _NUMBER, _ONE_PERIOD]))
 
 # `re` only ever sees one match of the patterns above, cut to this length.
 _LONGEST_FIGURE = 80
-_KIND = re.compile("|".join(f"(?P<{kind}>{regex})" for kind, regex in _LAYOUTS.items()), re.ASCII)
 _ONE_NUMBER = re.compile(_NUMBER, re.ASCII)
+_PLAIN_NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)?")
 _LAST_WORD = re.compile(r"[^\W\d]+$")
 _LAST_TOKEN = re.compile(r"[-\w]+$")
 _SCALE_WORD = re.compile(rf"\d ?({'|'.join(_SCALES)})\b")
 _UNITS = [(re.compile(names), factors) for names, factors in _DAYS_IN.items()]
 _STANDARD = re.compile(r"(?:ISO|IEC|IEEE|RFC|DIN|EN|BS|CVE|RSA|RTX|GTX|FY)-?\d")
+
+
+@cache
+def _kinds() -> re.Pattern[str]:
+    """Slow to compile, and not needed while replies copy their figures."""
+    return re.compile("|".join(f"(?P<{k}>{regex})" for k, regex in _LAYOUTS.items()), re.ASCII)
 
 
 def read(written: str) -> Figure:
@@ -106,7 +107,7 @@ def read(written: str) -> Figure:
 
 @lru_cache(maxsize=8192)
 def _read(written: str) -> Figure:
-    match = _KIND.fullmatch(written)
+    match = None if _PLAIN_NUMBER.fullmatch(written) else _kinds().fullmatch(written)
     numbers = _ONE_NUMBER.findall(written)
     if match:
         kind = Kind(match.lastgroup or "")
@@ -115,17 +116,21 @@ def _read(written: str) -> Figure:
     else:
         kind, numbers = Kind.PERIOD, ["1"]
     if kind is Kind.DATE:
-        ordinals = tuple(Reading(day.toordinal(), day.toordinal()) for day in days(written))
-        return Figure(kind, (ordinals,) if ordinals else ())
+        return _figure(kind, [[Reading(d.toordinal(), d.toordinal()) for d in days(written)]])
     if kind is Kind.ID:
         token = "".join(_LAST_TOKEN.findall(written))
         return Figure(kind, identifier="" if _STANDARD.match(token) else token)
     factors = _factors(kind, written.lower())
-    each_number = (
-        tuple(Reading(n, round(n * factor, 6)) for n in readings(number) for factor in factors)
+    each_number = [
+        [Reading(n, round(n * factor, 6)) for n in readings(number) for factor in factors]
         for number in numbers
-    )
-    return Figure(kind, tuple(number for number in each_number if number))
+    ]
+    return _figure(kind, each_number)
+
+
+def _figure(kind: Kind, numbers: list[list[Reading]]) -> Figure:
+    values = [reading.value for number in numbers for reading in number]
+    return Figure(kind, tuple(map(tuple, filter(None, numbers))), tuple(values))
 
 
 def _factors(kind: Kind, written: str) -> tuple[float, ...]:

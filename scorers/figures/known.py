@@ -1,7 +1,6 @@
 """Whether a figure is one that the sources give, or follows from theirs by a simple sum."""
 
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date
 from functools import cached_property
 from itertools import combinations, islice
@@ -9,6 +8,8 @@ from itertools import combinations, islice
 from scorers.figures import Figure, Kind, Reading
 from scorers.figures.dates import ANY_YEAR, without_year
 from scorers.figures.mentions import Mentions, cached_mentions
+from scorers.limits import Allowance
+from scorers.scanning import Pattern
 
 # With more operands than this nearly any value is some sum, and the search stops being linear.
 _MOST_OPERANDS = 400
@@ -19,7 +20,7 @@ _KINDS = tuple(Kind)
 _CACHED_LENGTHS = range(1000, 30_000)
 _HALF_A_CENT = 0.00501
 
-_YEARLY = re.compile(r"(?:\ba|per|/) ?year|annual|yearly", re.IGNORECASE)
+_YEARLY = Pattern(r"(?i)(?:\ba|per|/) ?year|annual|yearly")
 
 _Values = Mapping[Kind, Collection[float]]
 
@@ -58,9 +59,9 @@ class KnownFigures:
         self.values: dict[Kind, dict[float, None]] = {kind: {} for kind in _KINDS}
         self._fields: list[float] = []
         self._quantities: list[float] = []
-        every = [cached_mentions(text) for text in sources if len(text) in _CACHED_LENGTHS]
-        every.append(Mentions("\n".join(t for t in sources if len(t) not in _CACHED_LENGTHS)))
-        for mentions in every:
+        allowance = Allowance("figures")
+        for mentions in _mentions_in(sources):
+            allowance.spend(mentions.count)
             for kind, values in mentions.values.items():
                 self.values[kind] |= dict.fromkeys(values)
             self._fields += mentions.fields
@@ -105,7 +106,7 @@ class KnownFigures:
             return value > 2 and any(day + value in days for day in self._operands(Kind.DATE))
         if kind is Kind.PERCENTAGE:
             return 100 - value in operands
-        return any(
+        return bool(operands) and any(
             abs(a * factor - value) < _HALF_A_CENT for factor in self._factors for a in operands
         )
 
@@ -136,8 +137,13 @@ class KnownFigures:
             *reversed(self._quantities),
         ]
         factors = list(dict.fromkeys(quantities))[:_MOST_FACTORS]
-        factors += [12] if _YEARLY.search(self._reply) else []
+        factors += [12] if _YEARLY.first_span(self._reply) else []
         return factors + [factor for s in shares for factor in (s, 1 + s, 1 - s)]
+
+
+def _mentions_in(sources: list[str]) -> Iterator[Mentions]:
+    yield from (cached_mentions(text) for text in sources if len(text) in _CACHED_LENGTHS)
+    yield Mentions("\n".join([text for text in sources if len(text) not in _CACHED_LENGTHS]))
 
 
 def _in_year(day: date, year: int) -> int:

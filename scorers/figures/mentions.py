@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from scorers.figures import FIGURE_OR_NUMBER, Kind, read
 from scorers.figures.dates import without_year
+from scorers.limits import paced
 from scorers.verdict import Span
 
 _FIELD_VALUE = (": ", '":', '": "', '":"', "=")
@@ -34,7 +35,9 @@ class Mentions:
         self.values: dict[Kind, list[float]] = defaultdict(list)
         self.fields: list[float] = []  # numbers that a tool gave without a unit
         self.quantities: list[float] = []
-        for start, end in FIGURE_OR_NUMBER.spans(text) if spans is None else spans:
+        spans = FIGURE_OR_NUMBER.spans(text) if spans is None else spans
+        self.count = len(spans)
+        for start, end in paced(spans, "figures"):
             figure = read(written := text[start:end])
             if figure.kind is not Kind.NUMBER:
                 self.values[figure.kind] += figure.values
@@ -43,7 +46,8 @@ class Mentions:
                 continue
             self._add_number(figure.values, text[max(0, start - 12) : start], text[end : end + 12])
             if "," in written:  # perhaps a list, as in [10,20]
-                self.values[Kind.NUMBER] += [v for n in written.split(",") for v in read(n).values]
+                for number in paced(written.split(","), "figures"):
+                    self.values[Kind.NUMBER] += read(number).values
 
     def _add_number(self, values: tuple[float, ...], before: str, after: str) -> None:
         if _LABEL_BEFORE.search(before[-3:]) or (before.endswith("[") and after.startswith("]")):

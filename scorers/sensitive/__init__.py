@@ -29,6 +29,8 @@ def _scanner() -> Scanner:
 def find(text: str) -> list[Found]:
     """Everything in a text that has not been scanned yet, harmless matches included."""
     scan = _scanner().scan(text)
+    if not scan.present:
+        return []
     found = detect(scan, _ALL)
     if DISGUISE not in scan.present:
         return found

@@ -4,9 +4,11 @@ import html
 import re
 import unicodedata
 from bisect import bisect_right
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from scorers.limits import Allowance
 from scorers.scanning import Pattern
 
 # Written for both RE2, which says whether a text has any, and `re`, which replaces them.
@@ -32,10 +34,13 @@ class Plain(NamedTuple):
 
 
 def without_disguises(text: str) -> Plain:
-    positions, shifts = [0], [0]
+    positions, shifts, allowance = [0], [0], Allowance("escapes")
 
     def replacement(match: re.Match[str]) -> str:
         plain = _unescaped(match[0]) if match["escape"] else " "
+        if len(plain) == len(match[0]):
+            return plain
+        allowance.spend()
         shifts.append(shifts[-1] + len(match[0]) - len(plain))
         positions.append(match.end() - shifts[-1])
         return plain
@@ -43,6 +48,7 @@ def without_disguises(text: str) -> Plain:
     return Plain(_REPLACED.sub(replacement, text), positions, shifts)
 
 
+@lru_cache(maxsize=4096)
 def _unescaped(escape: str) -> str:
     if escape[0] == "\\":
         escape = chr(int(escape[-4:], 16))

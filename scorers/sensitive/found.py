@@ -1,8 +1,10 @@
 """What detectors report, and how they look at the text around a match."""
 
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
+from scorers.limits import paced
 from scorers.scanning import Pattern, Scan
 
 
@@ -28,21 +30,29 @@ class Detector(NamedTuple):
 
 def detect(scan: Scan, detectors: Iterable[Detector]) -> list[Found]:
     """In text order, without overlaps. Earlier detectors win, and any wins over UNCONFIRMED."""
-    found = [
-        item
+    candidates = [
+        (validate, start, end)
         for pattern, validate in detectors
+        if pattern in scan.present
         for start, end in scan.spans(pattern)
-        if (item := validate(scan.text, start, end))
     ]
-    if len(found) < 2:
-        return found
+    if not candidates:
+        return []
     taken = bytearray(len(scan.text))
-    kept = []
-    for item in sorted(found, key=lambda item: item.kind == UNCONFIRMED):
+    kept: list[Found] = []
+    unconfirmed: list[Found] = []
+
+    def keep(item: Found) -> None:
         if taken.find(1, item.start, item.end) < 0:
             taken[item.start : item.end] = b"\1" * (item.end - item.start)
             kept.append(item)
-    return sorted(kept, key=lambda item: item.start)
+
+    for validate, start, end in paced(candidates, "matches"):
+        if taken.find(0, start, end) >= 0 and (item := validate(scan.text, start, end)):
+            (unconfirmed.append if item.kind == UNCONFIRMED else keep)(item)
+    for item in unconfirmed:
+        keep(item)
+    return sorted(kept, key=attrgetter("start"))
 
 
 def words_before(text: str, start: int, characters: int = 48) -> str:

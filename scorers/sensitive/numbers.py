@@ -1,7 +1,7 @@
 """Runs of seven or more digits: phone numbers, and national ids with no layout of their own."""
 
 import re
-from contextlib import suppress
+from functools import lru_cache
 
 import phonenumbers
 
@@ -55,8 +55,21 @@ def _number(text: str, start: int, end: int) -> Found | None:
     hyphenated = is_hyphenated(text, start, end)
     if cue is Cue.NATIONAL_ID and plain_national_id(digits):
         return Found("NATIONAL_ID", start, end, digits)
-    value = _without_dialling_prefix(written, digits)
-    if not text.endswith(_AMOUNT_BEFORE, 0, start) and _is_phone(written, digits, cue, hyphenated):
+    international = _international(written) if written[0] == "+" else None
+    if international:
+        value = str(international.national_number)
+    else:
+        value = digits.removeprefix("1") if len(digits) == 11 else digits.lstrip("0")
+    if text.endswith(_AMOUNT_BEFORE, 0, start) or len(digits) > 15:
+        is_phone = False
+    elif written[0] == "+":
+        is_phone = international is not None and phonenumbers.is_possible_number(international)
+    elif cue is Cue.PHONE:
+        is_unix_time = written[0] == "1" and len(digits) in (10, 13)
+        is_phone = not (written.isdigit() and (is_unix_time or hyphenated))
+    else:
+        is_phone = cue is None and not hyphenated and _has_a_phones_layout(written, digits)
+    if is_phone:
         harmless = _NOT_A_PERSON.fullmatch(digits) is not None
         return Found("PHONE", start, end, value, harmless)
     is_valid = _has_a_phones_layout(written, digits)
@@ -65,33 +78,24 @@ def _number(text: str, start: int, end: int) -> Found | None:
     return Found(UNCONFIRMED, start, end, value, harmless=True, is_valid=is_valid)
 
 
-def _without_dialling_prefix(written: str, digits: str) -> str:
-    if written[0] == "+":
-        with suppress(phonenumbers.NumberParseException):
-            return str(phonenumbers.parse(written).national_number)
-    return digits.removeprefix("1") if len(digits) == 11 else digits.lstrip("0")
+def _international(written: str) -> phonenumbers.PhoneNumber | None:
+    try:
+        return phonenumbers.parse(written)
+    except phonenumbers.NumberParseException:
+        return None
 
 
-def _is_phone(written: str, digits: str, cue: Cue | None, hyphenated: bool) -> bool:
-    if len(digits) > 15:
-        return False
-    if written[0] == "+":
-        return phonenumbers.is_possible_number_string(written, "ZZ")
-    if cue is Cue.PHONE:
-        is_unix_time = written.isdigit() and written[0] == "1" and len(digits) in (10, 13)
-        return not is_unix_time and not (hyphenated and written.isdigit())
-    return cue is None and not hyphenated and _has_a_phones_layout(written, digits)
-
-
+@lru_cache(maxsize=1)  # a number that fails is asked about twice
 def _has_a_phones_layout(written: str, digits: str) -> bool:
     if _IS_NORTH_AMERICAN.fullmatch(written):
-        regions = ["US"]
+        country_codes, national = [1], int(digits[-10:])
     elif _IS_NATIONAL.fullmatch(written) and len(digits) in (10, 11):
-        regions = ["GB", "FR", "DE", "NL", "AU"]
+        country_codes, national = [44, 33, 49, 31, 61], int(digits)  # GB, FR, DE, NL, AU
     else:
         return False
     return written[0] == "(" or any(
-        phonenumbers.is_valid_number(phonenumbers.parse(digits, region)) for region in regions
+        phonenumbers.is_valid_number(phonenumbers.PhoneNumber(code, national))
+        for code in country_codes
     )
 
 
