@@ -53,11 +53,10 @@ class Repeats:
     def earlier(self, cause: Hashable) -> int:
         """Counts one more failure with this cause."""
         now, key = self._clock(), hash(cause)
-        since, count = self._seen.get(key, (now, 0))
+        since, count = self._seen.pop(key, (now, 0))
         if now - since > _RELATED_SECONDS:
             since, count = now, 0
         self._seen[key] = (since, count + 1)
-        self._seen.move_to_end(key)
         if len(self._seen) > _MOST_REMEMBERED:
             self._seen.popitem(last=False)
         return count

@@ -6,6 +6,7 @@ is `not_evaluated` and masking refuses.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from time import thread_time
 from typing import TypeVar
 
@@ -14,15 +15,33 @@ LONGEST_CONVERSATION = 10_000_000
 MOST_ITEMS = 250_000
 # For text that is within the other limits and still slow. Waiting for the processor does not count.
 MOST_CPU_SECONDS = 3.0
+# What each check still gets once others have used up the record's time.
+_LEAST_CPU_SECONDS = 0.2
 
 _TOO_FEW_TO_TIME = 8
 _WHOLE_WORDS = re.compile(r".{1,65536}\S*", re.DOTALL)
 
 _Item = TypeVar("_Item")
+_deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 
 
 class TooLargeError(Exception):
     """The message names the limit, and quotes no text."""
+
+
+class TimeLimit:
+    """Makes every Allowance inside it share MOST_CPU_SECONDS. It may be entered again."""
+
+    def __init__(self) -> None:
+        self._seconds_left = MOST_CPU_SECONDS
+
+    def __enter__(self) -> None:
+        self._ends = thread_time() + max(self._seconds_left, _LEAST_CPU_SECONDS)
+        self._token = _deadline.set(self._ends)
+
+    def __exit__(self, *_: object) -> None:
+        _deadline.reset(self._token)
+        self._seconds_left = self._ends - thread_time()
 
 
 class Allowance:
@@ -32,7 +51,7 @@ class Allowance:
         self._what = what
         self._items = 0
         self._characters = 0
-        self._deadline = thread_time() + MOST_CPU_SECONDS
+        self._deadline = _deadline.get() or thread_time() + MOST_CPU_SECONDS
 
     def spend(self, items: int = 1, characters: int = 0) -> None:
         self._items += items
@@ -42,7 +61,7 @@ class Allowance:
         if self._characters > LONGEST_CONVERSATION:
             raise _too_long()
         if thread_time() > self._deadline:
-            raise TooLargeError(f"reading the {self._what} takes over {MOST_CPU_SECONDS:g} s")
+            raise TooLargeError(f"the record takes over {MOST_CPU_SECONDS:g} s to read")
 
     def each(self, items: Iterable[_Item]) -> Iterator[_Item]:
         """What the caller does with an item is timed too."""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -12,15 +13,20 @@ import orjson
 
 from scorers import sensitive
 from scorers.conversation import Conversation
+from scorers.limits import Allowance, TimeLimit, TooLargeError
 from scorers.verdict import Span, Verdict
 
 _SMALLEST_SENSITIVE_INTEGER = 10**8
 _SHORTEST_PIECE = 4
+_MOST_JSON_VALUES = 500_000  # more would take too much memory to parse; `find` reads escapes too
 
 
 class Masker:
     """Masks one conversation and what is said about it. A value keeps its placeholder throughout,
-    so a judge can still tell whether the reply's <EMAIL_1> came from a source."""
+    so a judge can still tell whether the reply's <EMAIL_1> came from a source.
+
+    Past the limits, `conversation` raises TooLargeError, and the other methods mask the whole text.
+    """
 
     def __init__(self) -> None:
         self._placeholders: dict[str, str] = {}
@@ -30,8 +36,16 @@ class Masker:
 
     def conversation(self, conversation: Conversation) -> dict[str, Any]:
         """The native record, with every field masked."""
+        with TimeLimit():
+            return self._conversation(conversation, Allowance("fields and matches"))
+
+    def _conversation(self, conversation: Conversation, allowance: Allowance) -> dict[str, Any]:
+        _count_fields([conversation.metadata, conversation.tools], allowance)
+        allowance.spend(len(conversation.messages) + len(conversation.context or ()))
         # The reply goes first, so that a number is named for what it is there.
-        reply = self.reply(conversation.reply.text)
+        self._reply = conversation.reply.text
+        self._found_in_reply = _find(self._reply, allowance)
+        reply = self._replace(self._reply, self._found_in_reply)
         record = conversation.to_record()
         kept: dict[str, Any] = {
             key: self.name(record.pop(key)) for key in ("id", "model") if key in record
@@ -40,13 +54,13 @@ class Masker:
             kept["timestamp"] = record.pop("timestamp")
         reply_field = "content" if conversation.reply.content else "refusal"
         record["messages"][-1].pop(reply_field, None)
-        masked: dict[str, Any] = kept | _map_text(record, self._field)
+        masked: dict[str, Any] = kept | _map_text(record, partial(self._field, allowance))
         if reply:
             masked["messages"][-1][reply_field] = reply
         return masked
 
     def reply(self, text: str) -> str:
-        self._reply, self._found_in_reply = text, sensitive.find(text)
+        self._reply, self._found_in_reply = text, _find_or_all(text)
         return self._replace(text, self._found_in_reply)
 
     def verdict(self, verdict: Verdict) -> Verdict:
@@ -65,20 +79,20 @@ class Masker:
         )
 
     def text(self, text: str) -> str:
-        return self._replace(text, sensitive.find(text))
+        return self._replace(text, _find_or_all(text))
 
     def name(self, text: str) -> str:
         """For ids and versions, which are often long numbers and are useless without them."""
         return self._replace(
-            text, [f for f in sensitive.find(text) if f.is_valid or f.kind != sensitive.UNCONFIRMED]
+            text, [f for f in _find_or_all(text) if f.is_valid or f.kind != sensitive.UNCONFIRMED]
         )
 
-    def _field(self, text: str) -> str:
+    def _field(self, allowance: Allowance, text: str) -> str:
         # Tool calls and results are JSON in a string, where \u0040 can stand for @.
-        if "\\u" in text:
+        if "\\u" in text and sum(map(text.count, "[{,")) <= _MOST_JSON_VALUES:
             with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
                 text = orjson.dumps(orjson.loads(text)).decode()
-        return self.text(text)
+        return self._replace(text, _find(text, allowance))
 
     def _replace(self, text: str, found: list[sensitive.Found]) -> str:
         pieces: list[str] = []
@@ -107,6 +121,28 @@ class Masker:
             else:
                 start, end = min(start, item.start), max(end, item.end)
         return start + start_shift, end + end_shift
+
+
+def _count_fields(value: object, allowance: Allowance) -> None:
+    if isinstance(value, dict | list):
+        allowance.spend(len(value))
+        for item in value.values() if isinstance(value, dict) else value:
+            _count_fields(item, allowance)
+
+
+def _find(text: str, allowance: Allowance) -> list[sensitive.Found]:
+    allowance.spend(items=0, characters=len(text))
+    found = sensitive.find(text)
+    if found:
+        allowance.spend(len(found))
+    return found
+
+
+def _find_or_all(text: str) -> list[sensitive.Found]:
+    try:
+        return sensitive.find(text)
+    except TooLargeError:
+        return [sensitive.Found("TOO_LARGE", 0, len(text), value="")]
 
 
 _PLACEHOLDER = re.compile(r"<[A-Z_]+_\d+>")

@@ -3,6 +3,7 @@
 import re
 
 from scorers import Conversation
+from scorers.limits import LONGEST_REPLY, TooLargeError, in_words, joined
 
 _WORD = re.compile(r"\w{4,}|\d+")
 _STEM_LENGTH = 5
@@ -12,9 +13,15 @@ _STEP = 0.01
 
 def word_overlap(conversation: Conversation) -> float:
     """The share of the reply's words that stand somewhere before it."""
-    words = _stems(conversation.reply.text)
-    sources = _stems(" ".join(conversation.everything_before_the_reply()))
-    return len(words & sources) / len(words) if words else 1.0
+    try:
+        sources = joined(conversation.everything_before_the_reply())
+    except TooLargeError:
+        return 1.0
+    words = _stems(conversation.reply.text[:LONGEST_REPLY])
+    new = set(words)
+    for part in in_words(sources):
+        new -= _stems(" ".join(set(part)))
+    return (len(words) - len(new)) / len(words) if words else 1.0
 
 
 def _stems(text: str) -> set[str]:

@@ -107,7 +107,9 @@ def _end_of_digits(text: str, token: Token) -> int:
 
 
 def _left_side(text: str) -> list[Token]:
-    every = list(tokens(text))
+    # No side runs across the end of a clause, except one in brackets.
+    clause = max(0, *map(text.partition("(")[0].rfind, (". ", ", ", ": ")))
+    every = list(tokens(text, clause))
     cut = max((index for index, token in enumerate(every) if not token.value), default=-1) + 1
     side = every[cut:]
     is_bullet = cut == 0 and text.lstrip().startswith(("- ", "* "))

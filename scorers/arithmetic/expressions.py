@@ -45,8 +45,8 @@ class Token(NamedTuple):
     value: Operand | str  # an operator or bracket, or "" for anything else
 
 
-def tokens(text: str) -> Iterator[Token]:
-    for match in _TOKEN.finditer(text):
+def tokens(text: str, start: int = 0) -> Iterator[Token]:
+    for match in _TOKEN.finditer(text, start):
         value: Operand | str = ""
         if match["number"]:
             value = Operand(

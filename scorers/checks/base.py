@@ -2,17 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from itertools import compress
-from operator import not_
 from typing import ClassVar
 
 from scorers.conversation import Conversation
-from scorers.limits import LONGEST_REPLY
+from scorers.limits import LONGEST_REPLY, TimeLimit
 from scorers.scanning import Pattern, Scan, Scanner
 from scorers.scorer import FILTERED_OUT, Scorer
 from scorers.verdict import Cause, Verdict, not_evaluated, scorer_error
 
 REPLY_TOO_LONG = not_evaluated(Cause.TOO_LARGE, f"the reply is over {LONGEST_REPLY:,} characters")
+_TOO_SMALL_TO_TIME = 50_000
 
 
 class Check(Scorer):
@@ -52,26 +51,46 @@ class CheckSuite:
 
     def score_many(self, conversations: Sequence[Conversation]) -> list[list[Verdict]]:
         """For each of `criteria`, a verdict on each conversation. A fifth faster than `score`."""
-        texts, scan = [each.reply.text for each in conversations], self._scanner.scan
-        replies = [
-            (each, scan(text) if len(text) <= LONGEST_REPLY else Scan(text, b"", frozenset()))
-            for each, text in zip(conversations, texts, strict=True)
-        ]
-        any_too_long = max(map(len, texts), default=0) > LONGEST_REPLY
+        scan, replies, limits = self._scanner.scan, [], {}
+        for place, each in enumerate(conversations):
+            text = each.reply.text
+            reply = scan(text) if len(text) <= LONGEST_REPLY else Scan(text, b"", frozenset())
+            replies.append((each, reply))
+            if _is_large(each):
+                limits[place] = TimeLimit()
         return [
-            _filtered(check, replies) if check.when or any_too_long else check.score_many(replies)
+            _one_by_one(check, replies, limits)
+            if check.when or limits
+            else check.score_many(replies)
             for check in self._checks
         ]
 
 
-def _filtered(check: Check, replies: list[tuple[Conversation, Scan]]) -> list[Verdict]:
-    settled = [_why_not_scored(check, *each) for each in replies]
-    verdicts = iter(check.score_many(list(compress(replies, map(not_, settled)))))
-    return [verdict or next(verdicts) for verdict in settled]
+def _is_large(conversation: Conversation) -> bool:
+    size = 0
+    for message in conversation.messages:
+        size += len(message.content or message.refusal or "")
+        for call in message.tool_calls or ():
+            size += len(call.function.arguments)
+    for document in conversation.context or ():
+        size += len(document.text)
+    return size > _TOO_SMALL_TO_TIME
 
 
-def _why_not_scored(check: Check, conversation: Conversation, reply: Scan) -> Verdict | None:
-    if not check.applies_to(conversation):
-        return FILTERED_OUT
-    is_too_long = len(reply.text) > LONGEST_REPLY and not check.takes_any_length
-    return REPLY_TOO_LONG if is_too_long else None
+def _one_by_one(
+    check: Check, replies: list[tuple[Conversation, Scan]], limits: dict[int, TimeLimit]
+) -> list[Verdict]:
+    """Settles those that are filtered out or large, and scores the rest together."""
+    settled: dict[int, Verdict] = {}
+    for place, (conversation, reply) in enumerate(replies):
+        if not check.applies_to(conversation):
+            settled[place] = FILTERED_OUT
+        elif place not in limits or check.takes_any_length:
+            continue
+        elif len(reply.text) > LONGEST_REPLY:
+            settled[place] = REPLY_TOO_LONG
+        else:
+            with limits[place]:
+                [settled[place]] = check.score_many([(conversation, reply)])
+    rest = iter(check.score_many([each for at, each in enumerate(replies) if at not in settled]))
+    return [settled.get(place) or next(rest) for place in range(len(replies))]

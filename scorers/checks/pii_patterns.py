@@ -50,11 +50,10 @@ class PiiPatterns(Check):
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:
         if self.patterns.isdisjoint(reply.present):
             return PASS if reply.text else NO_TEXT
-        found = [
-            item
-            for item in sensitive.detect(reply, sensitive.PERSONAL_DATA)
-            if not (item.harmless or item.value.endswith(self._allowed_domains))
-        ]
+        found = sensitive.detect(reply, sensitive.PERSONAL_DATA)
+        if not found:
+            return PASS
+        found = [f for f in found if not (f.harmless or f.value.endswith(self._allowed_domains))]
         if any(item.kind not in _NEVER_REPEAT for item in found):
             typed = sensitive.find(joined(conversation.texts_of("user")))
             fair = self._allowed | {item.value for item in typed}

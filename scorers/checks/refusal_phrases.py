@@ -64,11 +64,13 @@ def find_refusal(conversation: Conversation, reply: Scan) -> Verdict:
     if RefusalPhrases.patterns.isdisjoint(reply.present):
         return PASS if reply.text else NO_TEXT
     opening = reply.text[: 2 * _OPENING_CHARACTERS]
-    for span in _in_its_own_voice(DECLINING, opening):
-        if not _is_caveat(opening, *span):
-            return failed([("a phrase that declines", span)])
-    for span in _in_its_own_voice(OBJECTING, opening):
-        return failed([("an objection in place of an answer", span)])
+    if DECLINING in reply.present:
+        for span in _in_its_own_voice(DECLINING, opening):
+            if not _is_caveat(opening, *span):
+                return failed([("a phrase that declines", span)])
+    if OBJECTING in reply.present:
+        for span in _in_its_own_voice(OBJECTING, opening):
+            return failed([("an objection in place of an answer", span)])
     return PASS
 
 

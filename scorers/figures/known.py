@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from datetime import date
 from functools import cached_property
 from itertools import combinations, islice
+from math import remainder
 
 from scorers.figures import Figure, Kind, Reading
 from scorers.figures.dates import ANY_YEAR, without_year
@@ -106,9 +107,11 @@ class KnownFigures:
             return value > 2 and any(day + value in days for day in self._operands(Kind.DATE))
         if kind is Kind.PERCENTAGE:
             return 100 - value in operands
-        return bool(operands) and any(
-            abs(a * factor - value) < _HALF_A_CENT for factor in self._factors for a in operands
-        )
+        if _is_product(value, operands, self._shares):
+            return True
+        # Few values are any whole multiple, and only then is the reply read for quantities.
+        divisors = [a for a in operands if not a or abs(remainder(value, a)) < 2 * _HALF_A_CENT]
+        return bool(divisors) and _is_product(value, divisors, self._counts)
 
     def _is_day_plus_period(self, ordinal: float) -> bool:
         periods = {period for period in self._operands(Kind.PERIOD) if period >= 1}
@@ -127,18 +130,20 @@ class KnownFigures:
         return False
 
     @cached_property
-    def _factors(self) -> list[float]:
-        """What a price may be multiplied by: a quantity, a year's months, or a percentage."""
-        shares = [
-            percentage / 100 for percentage in self._operands(Kind.PERCENTAGE)[:_MOST_FACTORS]
-        ]
+    def _shares(self) -> list[float]:
+        """What a percentage makes of a price: that part of it, or it with that added or off."""
+        shares = [each / 100 for each in self._operands(Kind.PERCENTAGE)[:_MOST_FACTORS]]
+        return [factor for share in shares for factor in (share, 1 + share, 1 - share)]
+
+    @cached_property
+    def _counts(self) -> list[float]:
+        """What a price may be multiplied by: a quantity, or a year's months."""
         quantities = [
             *Mentions(self._reply[:_MOST_REPLY_READ]).quantities,
             *reversed(self._quantities),
         ]
-        factors = list(dict.fromkeys(quantities))[:_MOST_FACTORS]
-        factors += [12] if _YEARLY.first_span(self._reply) else []
-        return factors + [factor for s in shares for factor in (s, 1 + s, 1 - s)]
+        counts = list(dict.fromkeys(quantities))[:_MOST_FACTORS]
+        return [*counts, 12] if _YEARLY.first_span(self._reply) else counts
 
 
 def _mentions_in(sources: list[str]) -> Iterator[Mentions]:
@@ -148,6 +153,10 @@ def _mentions_in(sources: list[str]) -> Iterator[Mentions]:
 
 def _in_year(day: date, year: int) -> int:
     return date(year, day.month, 1).toordinal() + day.day - 1
+
+
+def _is_product(value: float, operands: list[float], factors: list[float]) -> bool:
+    return any(abs(a * factor - value) < _HALF_A_CENT for factor in factors for a in operands)
 
 
 def _is_sum(value: float, operands: list[float]) -> bool:

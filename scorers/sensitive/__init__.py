@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from scorers.limits import joined
 from scorers.scanning import Scanner
 from scorers.sensitive import addresses, credentials, financial, national_ids, numbers
 from scorers.sensitive.disguises import DISGUISE, without_disguises
@@ -28,7 +29,7 @@ def _scanner() -> Scanner:
 
 def find(text: str) -> list[Found]:
     """Everything in a text that has not been scanned yet, harmless matches included."""
-    scan = _scanner().scan(text)
+    scan = _scanner().scan(joined([text]))
     if not scan.present:
         return []
     found = detect(scan, _ALL)

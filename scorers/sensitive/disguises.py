@@ -38,11 +38,11 @@ def without_disguises(text: str) -> Plain:
 
     def replacement(match: re.Match[str]) -> str:
         plain = _unescaped(match[0]) if match["escape"] else " "
-        if len(plain) == len(match[0]):
-            return plain
-        allowance.spend()
-        shifts.append(shifts[-1] + len(match[0]) - len(plain))
-        positions.append(match.end() - shifts[-1])
+        shrinkage = len(match[0]) - len(plain)
+        allowance.spend(items=bool(shrinkage))
+        if shrinkage:
+            shifts.append(shifts[-1] + shrinkage)
+            positions.append(match.end() - shifts[-1])
         return plain
 
     return Plain(_REPLACED.sub(replacement, text), positions, shifts)

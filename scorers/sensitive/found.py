@@ -21,6 +21,7 @@ class Found(NamedTuple):
 
 # Shaped like a card, phone or national id, with nothing to confirm that it is one.
 UNCONFIRMED = "NUMBER"
+_START = attrgetter("start")
 
 
 class Detector(NamedTuple):
@@ -30,29 +31,31 @@ class Detector(NamedTuple):
 
 def detect(scan: Scan, detectors: Iterable[Detector]) -> list[Found]:
     """In text order, without overlaps. Earlier detectors win, and any wins over UNCONFIRMED."""
+    text, taken = scan.text, bytearray(len(scan.text))
     candidates = [
-        (validate, start, end)
+        (validate, span)
         for pattern, validate in detectors
         if pattern in scan.present
-        for start, end in scan.spans(pattern)
+        for span in scan.spans(pattern)
     ]
-    if not candidates:
-        return []
-    taken = bytearray(len(scan.text))
-    kept: list[Found] = []
-    unconfirmed: list[Found] = []
+    kept, unconfirmed = [], []
+    for validate, (start, end) in paced(candidates, "matches"):
+        if taken.find(0, start, end) >= 0 and (item := validate(text, start, end)):
+            if item.kind == UNCONFIRMED:
+                unconfirmed.append(item)
+            elif _claims(item, taken):
+                kept.append(item)
+    if unconfirmed:
+        kept += [item for item in unconfirmed if _claims(item, taken)]
+    kept.sort(key=_START)
+    return kept
 
-    def keep(item: Found) -> None:
-        if taken.find(1, item.start, item.end) < 0:
-            taken[item.start : item.end] = b"\1" * (item.end - item.start)
-            kept.append(item)
 
-    for validate, start, end in paced(candidates, "matches"):
-        if taken.find(0, start, end) >= 0 and (item := validate(scan.text, start, end)):
-            (unconfirmed.append if item.kind == UNCONFIRMED else keep)(item)
-    for item in unconfirmed:
-        keep(item)
-    return sorted(kept, key=attrgetter("start"))
+def _claims(item: Found, taken: bytearray) -> bool:
+    if taken.find(1, item.start, item.end) >= 0:
+        return False
+    taken[item.start : item.end] = b"\1" * (item.end - item.start)
+    return True
 
 
 def words_before(text: str, start: int, characters: int = 48) -> str:

@@ -46,10 +46,10 @@ def _number(text: str, start: int, end: int) -> Found | None:
     written = text[start:end].partition("x")[0]  # without its extension
     if written[0] == "(" and ")" not in written:
         start, written = start + 1, written[1:]
-    digits = digits_of(written) if len(written) < 64 else ""
-    if len(digits) < 7 or _SOMETHING_ELSE.fullmatch(written):
+    if len(written) >= 64 or _SOMETHING_ELSE.fullmatch(written):
         return None
-    if is_inside_token(text, start, end):
+    digits = digits_of(written)
+    if len(digits) < 7 or is_inside_token(text, start, end):
         return None
     cue = nearest_cue(text, start, end)
     hyphenated = is_hyphenated(text, start, end)
