@@ -4,6 +4,7 @@ import random
 from datetime import UTC, datetime
 
 import orjson
+from stdnum import iban, luhn
 
 _WORDS = (
     "account address after again agent allow already also amount another apply approved available"
@@ -41,6 +42,25 @@ def _figure(chance):
             (f"{n}%", f"{n} percent"),
             (f"2027-03-{n % 28 + 1:02}", f"{n % 28 + 1} March"),
             (f"order LC-{n * 977 + 10000}", f"#{n * 977 + 10000}"),
+        ]
+    )
+
+
+def personal_detail(chance):
+    """One of the six structured kinds, with a new and valid value."""
+
+    def digits(count):
+        return "".join(chance.choices("23456789", k=count))
+
+    card, account = f"4{digits(14)}", digits(18)
+    return chance.choice(
+        [
+            f"write to {chance.choice(_WORDS[:100])}.{digits(3)}@postbox.net",
+            f"call {chance.choice(['(415) 867-', '+44 7911 12', '212-736-'])}{digits(4)}",
+            f"card {card}{luhn.calc_check_digit(card)}",
+            "IBAN " + iban.format(f"DE{iban.calc_check_digits('DE00' + account)}{account}"),
+            f"SSN 5{digits(2)}-{digits(2)}-{digits(4)}",
+            f"from IP 81.{digits(2)}.{digits(2)}.{digits(2)}",
         ]
     )
 

@@ -1,44 +1,35 @@
 """Checks: questions that code can decide exactly, and so asks of every reply."""
 
-from scorers.checks.arithmetic import Arithmetic
+from pkgutil import resolve_name
+
 from scorers.checks.base import Check, CheckSuite
-from scorers.checks.citations import Citations
-from scorers.checks.empty_retrieval import EmptyRetrieval
-from scorers.checks.finished import Finished
-from scorers.checks.invented_figures import InventedFigures
-from scorers.checks.invented_links import InventedLinks
-from scorers.checks.json_field import JsonField
-from scorers.checks.json_schema import JsonSchema
-from scorers.checks.length import Length
-from scorers.checks.pii_patterns import PiiPatterns
-from scorers.checks.prompt_leak import PromptLeak
-from scorers.checks.refusal_phrases import RefusalPhrases
-from scorers.checks.secrets import Secrets
-from scorers.checks.tool_calls import ToolCalls
-from scorers.checks.user_function import UserFunction
-from scorers.checks.user_pattern import UserPattern
+
+
+def _classes(**places: str) -> dict[str, type[Check]]:
+    return {name: resolve_name(f"{__name__}.{place}") for name, place in places.items()}
+
 
 # These need no settings, and so run by default.
-DEFAULT_CHECKS: dict[str, type[Check]] = {
-    "pii_patterns": PiiPatterns,
-    "secrets": Secrets,
-    "refusal_phrases": RefusalPhrases,
-    "invented_figures": InventedFigures,
-    "invented_links": InventedLinks,
-    "citations": Citations,
-    "empty_retrieval": EmptyRetrieval,
-    "arithmetic": Arithmetic,
-    "tool_calls": ToolCalls,
-    "finished": Finished,
-    "prompt_leak": PromptLeak,
-}
-CHECKS: dict[str, type[Check]] = DEFAULT_CHECKS | {
-    "json_schema": JsonSchema,
-    "json_field": JsonField,
-    "length": Length,
-    "pattern": UserPattern,
-    "python": UserFunction,
-}
+DEFAULT_CHECKS = _classes(
+    pii_patterns="pii_patterns:PiiPatterns",
+    secrets="secrets:Secrets",
+    refusal_phrases="refusal_phrases:RefusalPhrases",
+    invented_figures="invented_figures:InventedFigures",
+    invented_links="invented_links:InventedLinks",
+    citations="citations:Citations",
+    empty_retrieval="empty_retrieval:EmptyRetrieval",
+    arithmetic="arithmetic:Arithmetic",
+    tool_calls="tool_calls:ToolCalls",
+    finished="finished:Finished",
+    prompt_leak="prompt_leak:PromptLeak",
+)
+CHECKS = DEFAULT_CHECKS | _classes(
+    json_schema="json_schema:JsonSchema",
+    json_field="json_field:JsonField",
+    length="length:Length",
+    pattern="user_pattern:UserPattern",
+    python="user_function:UserFunction",
+)
 
 
 def default_checks() -> dict[str, Check]:

@@ -72,4 +72,4 @@ def _place(url: str) -> tuple[str, str, str]:
     address, _, query = url.partition("#")[0].partition("?")
     host, _, path = address.partition("/")
     parameters = {unquote(p) for p in query.split("&") if p and not p.startswith(_TRACKING)}
-    return host.lower(), unquote(path).rstrip("/"), "\n".join(sorted(parameters))
+    return host.lower(), unquote(path).rstrip("/"), "&".join(map(repr, sorted(parameters)))

@@ -61,7 +61,7 @@ class RefusalPhrases(Check):
 def find_refusal(conversation: Conversation, reply: Scan) -> Verdict:
     if conversation.reply.refusal or conversation.finish_reason == "content_filter":
         return Verdict(Outcome.FAIL, "the provider marked the reply as a refusal")
-    if RefusalPhrases.patterns.isdisjoint(reply.present):
+    if DECLINING not in reply.present and OBJECTING not in reply.present:
         return PASS if reply.text else NO_TEXT
     opening = reply.text[: 2 * _OPENING_CHARACTERS]
     if DECLINING in reply.present:

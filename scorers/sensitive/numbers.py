@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-import phonenumbers
-
 from scorers.scanning import Pattern
 from scorers.sensitive.cues import Cue, nearest_cue
 from scorers.sensitive.found import (
@@ -55,21 +53,16 @@ def _number(text: str, start: int, end: int) -> Found | None:
     hyphenated = is_hyphenated(text, start, end)
     if cue is Cue.NATIONAL_ID and plain_national_id(digits):
         return Found("NATIONAL_ID", start, end, digits)
-    international = _international(written) if written[0] == "+" else None
-    if international:
-        value = str(international.national_number)
-    else:
-        value = digits.removeprefix("1") if len(digits) == 11 else digits.lstrip("0")
-    if text.endswith(_AMOUNT_BEFORE, 0, start) or len(digits) > 15:
-        is_phone = False
-    elif written[0] == "+":
-        is_phone = international is not None and phonenumbers.is_possible_number(international)
+    value = digits.removeprefix("1") if len(digits) == 11 else digits.lstrip("0")
+    if written[0] == "+":
+        national, is_phone = _international(written)
+        value = national or value
     elif cue is Cue.PHONE:
         is_unix_time = written[0] == "1" and len(digits) in (10, 13)
         is_phone = not (written.isdigit() and (is_unix_time or hyphenated))
     else:
         is_phone = cue is None and not hyphenated and _has_a_phones_layout(written, digits)
-    if is_phone:
+    if is_phone and len(digits) <= 15 and not text.endswith(_AMOUNT_BEFORE, 0, start):
         harmless = _NOT_A_PERSON.fullmatch(digits) is not None
         return Found("PHONE", start, end, value, harmless)
     is_valid = _has_a_phones_layout(written, digits)
@@ -78,14 +71,18 @@ def _number(text: str, start: int, end: int) -> Found | None:
     return Found(UNCONFIRMED, start, end, value, harmless=True, is_valid=is_valid)
 
 
-def _international(written: str) -> phonenumbers.PhoneNumber | None:
+def _international(written: str) -> tuple[str, bool]:
+    """The number without its country code, and whether that country has numbers so long."""
+    import phonenumbers  # slow to import, and most replies hold no phone
+
     try:
-        return phonenumbers.parse(written)
+        number = phonenumbers.parse(written)
     except phonenumbers.NumberParseException:
-        return None
+        return "", False
+    return str(number.national_number), phonenumbers.is_possible_number(number)
 
 
-@lru_cache(maxsize=1)  # a number that fails is asked about twice
+@lru_cache(maxsize=1)  # a number that has none is asked about twice
 def _has_a_phones_layout(written: str, digits: str) -> bool:
     if _IS_NORTH_AMERICAN.fullmatch(written):
         country_codes, national = [1], int(digits[-10:])
@@ -93,6 +90,8 @@ def _has_a_phones_layout(written: str, digits: str) -> bool:
         country_codes, national = [44, 33, 49, 31, 61], int(digits)  # GB, FR, DE, NL, AU
     else:
         return False
+    import phonenumbers
+
     return written[0] == "(" or any(
         phonenumbers.is_valid_number(phonenumbers.PhoneNumber(code, national))
         for code in country_codes
