@@ -20,7 +20,7 @@ from scorers.limits import LONGEST_REPLY, TooLargeError
 MOST_SECONDS = 8
 MOST_MEGABYTES = 250  # beyond what the record itself takes
 
-# Each is repeated, with every N a new digit and every L a new letter.
+# Each is repeated, with every N a new digit, L a new letter and P a letter or a full stop.
 TEXTS = {
     "prose": "LLLL LLL LLLLLLL, LL LLLLL. ",
     "one word": "L",
@@ -42,6 +42,7 @@ TEXTS = {
     "at signs": "L@",
     "emails": "LLL@LLL.LL ",
     "near emails": "LLLLLLLL.LLL@LLLLL-LLLL.N",
+    "endless email name": "LPLLP" * 100_000 + " a@b.cc ",
     "keys": "token: LNLNLNLNLNLNLNLNLN ",
     "keys in an unended token": "_eyJ_hf_" + "LN" * 15,
     "private keys": "-----BEGIN PRIVATE KEY-----LLLL",
@@ -83,8 +84,10 @@ def text_of(kind, size):
     while length < min(size, 1_000_000):
         pieces.append(chance.choice(templates)[: 40 if len(templates) > 1 else None])
         length += len(pieces[-1])
-    fills = {"N": "0123456789", "L": "abcdefghijklmnopqrstuvwxyz"}
-    text = re.sub("(?<!SS)(?<!BEGI)N|L", lambda m: chance.choice(fills[m[0]]), "".join(pieces))
+    fills = {"N": "0123456789", "L": "abcdefghijklmnopqrstuvwxyz", "P": "a."}
+    text = re.sub(
+        "(?<!SS)(?<!BEGI)N|L|P(?!RIVATE)", lambda m: chance.choice(fills[m[0]]), "".join(pieces)
+    )
     data = text.encode()
     return (data * (size // len(data) + 1))[:size].decode(errors="ignore")
 

@@ -18,7 +18,7 @@ MOST_CPU_SECONDS = 3.0
 # What each check still gets once others have used up the record's time.
 _LEAST_CPU_SECONDS = 0.2
 
-_TOO_FEW_TO_TIME = 8
+_TOO_FEW_TO_TIME = 8  # reading the clock costs as much as a search
 _WHOLE_WORDS = re.compile(r".{1,65536}\S*", re.DOTALL)
 
 _Item = TypeVar("_Item")
@@ -49,18 +49,20 @@ class Allowance:
 
     def __init__(self, what: str) -> None:
         self._what = what
+        self._steps = 0
         self._items = 0
         self._characters = 0
         self._deadline = _deadline.get() or thread_time() + MOST_CPU_SECONDS
 
     def spend(self, items: int = 1, characters: int = 0) -> None:
+        self._steps += 1
         self._items += items
         self._characters += characters
         if self._items > MOST_ITEMS:
             raise TooLargeError(f"there are over {MOST_ITEMS:,} {self._what}")
         if self._characters > LONGEST_CONVERSATION:
             raise _too_long()
-        if thread_time() > self._deadline:
+        if self._steps % _TOO_FEW_TO_TIME == 0 and thread_time() > self._deadline:
             raise TooLargeError(f"the record takes over {MOST_CPU_SECONDS:g} s to read")
 
     def each(self, items: Iterable[_Item]) -> Iterator[_Item]:

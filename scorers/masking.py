@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
 from typing import Any
 
@@ -18,6 +18,7 @@ from scorers.verdict import Span, Verdict
 
 _SMALLEST_SENSITIVE_INTEGER = 10**8
 _SHORTEST_PIECE = 4
+_LONGEST_CACHED = 20
 _MOST_JSON_VALUES = 500_000  # more would take too much memory to parse; `find` reads escapes too
 
 
@@ -41,7 +42,8 @@ class Masker:
 
     def _conversation(self, conversation: Conversation, allowance: Allowance) -> dict[str, Any]:
         _count_fields([conversation.metadata, conversation.tools], allowance)
-        allowance.spend(len(conversation.messages) + len(conversation.context or ()))
+        calls = sum(len(message.tool_calls or ()) for message in conversation.messages)
+        allowance.spend(len(conversation.messages) + calls + len(conversation.context or ()))
         # The reply goes first, so that a number is named for what it is there.
         self._reply = conversation.reply.text
         self._found_in_reply = _find(self._reply, allowance)
@@ -88,6 +90,8 @@ class Masker:
         )
 
     def _field(self, allowance: Allowance, text: str) -> str:
+        if len(text) <= _LONGEST_CACHED and _holds_nothing(text):
+            return text
         # Tool calls and results are JSON in a string, where \u0040 can stand for @.
         if "\\u" in text and sum(map(text.count, "[{,")) <= _MOST_JSON_VALUES:
             with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
@@ -130,6 +134,12 @@ def _count_fields(value: object, allowance: Allowance) -> None:
             _count_fields(item, allowance)
 
 
+@lru_cache(maxsize=1024)
+def _holds_nothing(text: str) -> bool:
+    """Most texts of a record are its keys and roles."""
+    return "\\u" not in text and not sensitive.find(text)
+
+
 def _find(text: str, allowance: Allowance) -> list[sensitive.Found]:
     allowance.spend(items=0, characters=len(text))
     found = sensitive.find(text)
@@ -140,7 +150,8 @@ def _find(text: str, allowance: Allowance) -> list[sensitive.Found]:
 
 def _find_or_all(text: str) -> list[sensitive.Found]:
     try:
-        return sensitive.find(text)
+        with TimeLimit():
+            return sensitive.find(text)
     except TooLargeError:
         return [sensitive.Found("TOO_LARGE", 0, len(text), value="")]
 

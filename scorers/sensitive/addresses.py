@@ -25,10 +25,16 @@ _EXAMPLE_DOMAIN = re.compile(
     r"(?:.*\.)?(?:example(?:\.[a-z]{2,3}){0,2}|test|invalid|localhost"
     r"|(?:your|my)-?(?:domain|company|site|website|business)\.[a-z]+|domain\.com)"
 )
+_LONGEST_NAME = 64
+_NAME_START = re.compile(r"[^._%+'-]")
 _FILE_ENDINGS = ("png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css")  # logo@2x.png
 
 
 def _email(text: str, start: int, end: int) -> Found | None:
+    # In the pattern, this bound would make RE2 fall back to a search that is 300 times as slow.
+    at = text.index("@", start)
+    if at - start > _LONGEST_NAME and (first := _NAME_START.search(text, at - _LONGEST_NAME, at)):
+        start = first.start()
     if text[start - 1 : start] == "\\" and text[start] in "nrt":  # an escape inside JSON text
         start += 1
     address = text[start:end].lower()
@@ -75,7 +81,7 @@ def _ip(text: str, start: int, end: int) -> Found | None:
 _LETTER = r"A-Za-z0-9\x{c0}-\x{24f}"
 EMAIL = Detector(
     Pattern(
-        rf"[{_LETTER}](?:[{_LETTER}._%+'-]{{0,63}})@(?:[{_LETTER}-]{{1,63}}\.){{1,8}}[A-Za-z]{{2,24}}",
+        rf"[{_LETTER}][{_LETTER}._%+'-]*@(?:[{_LETTER}-]{{1,63}}\.){{1,8}}[A-Za-z]{{2,24}}",
         gate=rf"@[{_LETTER}-]+\.[{_LETTER}]",
     ),
     _email,

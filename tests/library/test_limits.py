@@ -33,9 +33,9 @@ def words(count, first=0):
 
 @pytest.fixture
 def slow_processor(monkeypatch):
-    """Each look at the clock finds it a hundredth of a second on."""
+    """Each look at the clock finds it a tenth of a second on."""
     ticks = itertools.count()
-    monkeypatch.setattr(limits, "thread_time", lambda: next(ticks) / 100)
+    monkeypatch.setattr(limits, "thread_time", lambda: next(ticks) / 10)
     return ticks
 
 
@@ -110,7 +110,7 @@ def test_a_records_checks_share_its_time_and_the_next_record_has_its_own(slow_pr
     assert causes(first) == dict.fromkeys(
         ["pii_patterns", "invented_figures", "invented_links", "arithmetic"], "too_large"
     )
-    assert next(slow_processor) / 100 < 2 * limits.MOST_CPU_SECONDS
+    assert next(slow_processor) / 10 < 2 * limits.MOST_CPU_SECONDS
     assert (second["pii_patterns"].outcome, causes(second)) == ("fail", {})
 
 
@@ -144,3 +144,8 @@ def test_a_lone_text_past_the_limits_is_masked_whole():
 def test_words_are_not_cut_between_parts(text, offset):
     text = " " * offset + text
     assert [word for part in limits.in_words(text) for word in part] == text.split()
+
+
+@pytest.mark.parametrize(("name", "left"), [("a" * 70, "a" * 6), ("ab" + "." * 70, "")])
+def test_an_email_is_found_at_the_end_of_a_long_word(name, left):
+    assert Masker().text(f"{name}@postbox.net") == f"{left}<EMAIL_1>"
