@@ -14,7 +14,7 @@ import orjson
 from scorers import sensitive
 from scorers.conversation import Conversation
 from scorers.limits import Allowance, TimeLimit, TooLargeError
-from scorers.verdict import Span, Verdict
+from scorers.verdict import PASS, Span, Verdict
 
 _SMALLEST_SENSITIVE_INTEGER = 10**8
 _SHORTEST_PIECE = 4
@@ -67,6 +67,8 @@ class Masker:
 
     def verdict(self, verdict: Verdict) -> Verdict:
         """Spans are moved to fit the reply that `conversation` or `reply` returned."""
+        if verdict is PASS:
+            return verdict
         reason = verdict.reason
         # A check may quote only a piece of a value, such as "$4539", which no pattern would know.
         for (start, end), item in product(verdict.spans, self._found_in_reply):

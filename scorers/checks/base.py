@@ -59,7 +59,7 @@ class CheckSuite:
             if _is_large(each):
                 limits[place] = TimeLimit()
         return [
-            _one_by_one(check, replies, limits)
+            _score_selectively(check, replies, limits)
             if check.when or limits
             else check.score_many(replies)
             for check in self._checks
@@ -77,7 +77,7 @@ def _is_large(conversation: Conversation) -> bool:
     return size > _TOO_SMALL_TO_TIME
 
 
-def _one_by_one(
+def _score_selectively(
     check: Check, replies: list[tuple[Conversation, Scan]], limits: dict[int, TimeLimit]
 ) -> list[Verdict]:
     """Settles those that are filtered out or large, and scores the rest together."""

@@ -2,12 +2,12 @@
 
 import re
 from bisect import bisect
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 
 from scorers.checks.base import Check
 from scorers.conversation import Conversation, Document
-from scorers.limits import Allowance, in_words, joined
+from scorers.limits import in_words, joined, paced
 from scorers.scanning import Pattern, Scan
 from scorers.verdict import PASS, Outcome, Span, Verdict, failed
 
@@ -47,7 +47,7 @@ class Citations(Check):
         marks = reply.spans(_BRACKETS) + reply.spans(_OTHER_MARKS)
         spans = [span for span in marks if bisect(code, span[0]) % 2 == 0]
         retrieved = _Retrieved(conversation.context, conversation.texts_of("tool"))
-        named = Allowance("citations").each(_ids_in(reply.text, spans))
+        named = _ids_in(reply.text, paced(spans, "citations"))
         cited = [(id_, span) for id_, span in named if retrieved.could_name(id_)]
         if not cited:
             return _NONE_CITED
@@ -57,7 +57,7 @@ class Citations(Check):
         return failed(findings) if findings else PASS
 
 
-def _ids_in(text: str, brackets: list[Span]) -> Iterator[tuple[str, Span]]:
+def _ids_in(text: str, brackets: Iterable[Span]) -> Iterator[tuple[str, Span]]:
     for start, end in brackets:
         inside = text[start + 1 : end - 1].partition("†")[0].lower()
         for item in inside.replace(";", ",").split(","):
@@ -88,10 +88,10 @@ class _Retrieved:
 
     def lacks(self, ids: set[str]) -> set[str]:
         lacking = {id_ for id_ in ids if not self._has(id_)}
-        if lacking:
-            # A document with no id, or a tool's result, may carry one in its text.
-            texts = [document.text for document in self._context if not document.id]
-            for words in in_words(joined(texts + self._tool_results).lower()):
+        # A document with no id, or a tool's result, may carry one in its text.
+        texts = [document.text for document in self._context if not document.id]
+        if lacking and (texts := texts + self._tool_results):
+            for words in in_words(joined(texts).lower()):
                 found = _ID_IN_TEXT.findall(" ".join(set(words)))
                 lacking -= {number or name.rstrip(".") for number, name in found}
         return lacking

@@ -33,9 +33,9 @@ def words(count, first=0):
 
 @pytest.fixture
 def slow_processor(monkeypatch):
-    """Each look at the clock finds it a tenth of a second on."""
+    """Each look at the clock finds it 0.04 s on."""
     ticks = itertools.count()
-    monkeypatch.setattr(limits, "thread_time", lambda: next(ticks) / 10)
+    monkeypatch.setattr(limits, "thread_time", lambda: next(ticks) / 25)
     return ticks
 
 
@@ -110,7 +110,7 @@ def test_a_records_checks_share_its_time_and_the_next_record_has_its_own(slow_pr
     assert causes(first) == dict.fromkeys(
         ["pii_patterns", "invented_figures", "invented_links", "arithmetic"], "too_large"
     )
-    assert next(slow_processor) / 10 < 2 * limits.MOST_CPU_SECONDS
+    assert next(slow_processor) / 25 < 2 * limits.MOST_CPU_SECONDS
     assert (second["pii_patterns"].outcome, causes(second)) == ("fail", {})
 
 

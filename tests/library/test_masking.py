@@ -88,3 +88,7 @@ def test_what_a_judge_quotes_is_masked_wherever_it_stands():
     assert answer == "<PERSONAL_1> lives at <PERSONAL_2>, <EMAIL_1>. It is $77."
     assert verdict.reason == "Names <PERSONAL_1>."
     assert answer[slice(*verdict.spans[0])] == "$77"
+
+
+def test_a_number_that_starts_like_a_call_abroad_is_masked():
+    assert Masker().text("It is 011-807-2670.") == "It is <NUMBER_1>."
