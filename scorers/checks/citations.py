@@ -92,8 +92,8 @@ class _Retrieved:
         texts = [document.text for document in self._context if not document.id]
         if lacking and (texts := texts + self._tool_results):
             for words in in_words(joined(texts).lower()):
-                found = _ID_IN_TEXT.findall(" ".join(set(words)))
-                lacking -= {number or name.rstrip(".") for number, name in found}
+                found = _ID_IN_TEXT.finditer(" ".join(set(words)))
+                lacking.difference_update(id_[1] or id_[2].rstrip(".") for id_ in found)
         return lacking
 
     def _has(self, id_: str) -> bool:
