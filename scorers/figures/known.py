@@ -1,14 +1,16 @@
 """Whether a figure is one that the sources give, or follows from theirs by a simple sum."""
 
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date
 from functools import cached_property
 from itertools import combinations, islice
+from math import remainder
 
 from scorers.figures import Figure, Kind, Reading
 from scorers.figures.dates import ANY_YEAR, without_year
 from scorers.figures.mentions import Mentions, cached_mentions
+from scorers.limits import Allowance
+from scorers.scanning import Pattern
 
 # With more operands than this nearly any value is some sum, and the search stops being linear.
 _MOST_OPERANDS = 400
@@ -19,7 +21,7 @@ _KINDS = tuple(Kind)
 _CACHED_LENGTHS = range(1000, 30_000)
 _HALF_A_CENT = 0.00501
 
-_YEARLY = re.compile(r"(?:\ba|per|/) ?year|annual|yearly", re.IGNORECASE)
+_YEARLY = Pattern(r"(?i)(?:\ba|per|/) ?year|annual|yearly")
 
 _Values = Mapping[Kind, Collection[float]]
 
@@ -58,9 +60,9 @@ class KnownFigures:
         self.values: dict[Kind, dict[float, None]] = {kind: {} for kind in _KINDS}
         self._fields: list[float] = []
         self._quantities: list[float] = []
-        every = [cached_mentions(text) for text in sources if len(text) in _CACHED_LENGTHS]
-        every.append(Mentions("\n".join(t for t in sources if len(t) not in _CACHED_LENGTHS)))
-        for mentions in every:
+        allowance = Allowance("figures")
+        for mentions in _mentions_in(sources):
+            allowance.spend(mentions.count)
             for kind, values in mentions.values.items():
                 self.values[kind] |= dict.fromkeys(values)
             self._fields += mentions.fields
@@ -105,9 +107,11 @@ class KnownFigures:
             return value > 2 and any(day + value in days for day in self._operands(Kind.DATE))
         if kind is Kind.PERCENTAGE:
             return 100 - value in operands
-        return any(
-            abs(a * factor - value) < _HALF_A_CENT for factor in self._factors for a in operands
-        )
+        if _is_product(value, operands, self._shares):
+            return True
+        # Few values are any whole multiple, and only then is the reply read for quantities.
+        divisors = [a for a in operands if not a or abs(remainder(value, a)) < 2 * _HALF_A_CENT]
+        return bool(divisors) and _is_product(value, divisors, self._counts)
 
     def _is_day_plus_period(self, ordinal: float) -> bool:
         periods = {period for period in self._operands(Kind.PERIOD) if period >= 1}
@@ -126,22 +130,33 @@ class KnownFigures:
         return False
 
     @cached_property
-    def _factors(self) -> list[float]:
-        """What a price may be multiplied by: a quantity, a year's months, or a percentage."""
-        shares = [
-            percentage / 100 for percentage in self._operands(Kind.PERCENTAGE)[:_MOST_FACTORS]
-        ]
+    def _shares(self) -> list[float]:
+        """What a percentage makes of a price: that part of it, or it with that added or off."""
+        shares = [each / 100 for each in self._operands(Kind.PERCENTAGE)[:_MOST_FACTORS]]
+        return [factor for share in shares for factor in (share, 1 + share, 1 - share)]
+
+    @cached_property
+    def _counts(self) -> list[float]:
+        """What a price may be multiplied by: a quantity, or a year's months."""
         quantities = [
             *Mentions(self._reply[:_MOST_REPLY_READ]).quantities,
             *reversed(self._quantities),
         ]
-        factors = list(dict.fromkeys(quantities))[:_MOST_FACTORS]
-        factors += [12] if _YEARLY.search(self._reply) else []
-        return factors + [factor for s in shares for factor in (s, 1 + s, 1 - s)]
+        counts = list(dict.fromkeys(quantities))[:_MOST_FACTORS]
+        return [*counts, 12] if _YEARLY.first_span(self._reply) else counts
+
+
+def _mentions_in(sources: list[str]) -> Iterator[Mentions]:
+    yield from (cached_mentions(text) for text in sources if len(text) in _CACHED_LENGTHS)
+    yield Mentions("\n".join([text for text in sources if len(text) not in _CACHED_LENGTHS]))
 
 
 def _in_year(day: date, year: int) -> int:
     return date(year, day.month, 1).toordinal() + day.day - 1
+
+
+def _is_product(value: float, operands: list[float], factors: list[float]) -> bool:
+    return any(abs(a * factor - value) < _HALF_A_CENT for factor in factors for a in operands)
 
 
 def _is_sum(value: float, operands: list[float]) -> bool:

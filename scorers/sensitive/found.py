@@ -1,8 +1,10 @@
 """What detectors report, and how they look at the text around a match."""
 
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
+from scorers.limits import paced
 from scorers.scanning import Pattern, Scan
 
 
@@ -19,6 +21,7 @@ class Found(NamedTuple):
 
 # Shaped like a card, phone or national id, with nothing to confirm that it is one.
 UNCONFIRMED = "NUMBER"
+_START = attrgetter("start")
 
 
 class Detector(NamedTuple):
@@ -28,21 +31,31 @@ class Detector(NamedTuple):
 
 def detect(scan: Scan, detectors: Iterable[Detector]) -> list[Found]:
     """In text order, without overlaps. Earlier detectors win, and any wins over UNCONFIRMED."""
-    found = [
-        item
+    text, taken = scan.text, bytearray(len(scan.text))
+    candidates = [
+        (validate, span)
         for pattern, validate in detectors
-        for start, end in scan.spans(pattern)
-        if (item := validate(scan.text, start, end))
+        if pattern in scan.present
+        for span in scan.spans(pattern)
     ]
-    if len(found) < 2:
-        return found
-    taken = bytearray(len(scan.text))
-    kept = []
-    for item in sorted(found, key=lambda item: item.kind == UNCONFIRMED):
-        if taken.find(1, item.start, item.end) < 0:
-            taken[item.start : item.end] = b"\1" * (item.end - item.start)
-            kept.append(item)
-    return sorted(kept, key=lambda item: item.start)
+    kept, unconfirmed = [], []
+    for validate, (start, end) in paced(candidates, "matches"):
+        if taken.find(0, start, end) >= 0 and (item := validate(text, start, end)):
+            if item.kind == UNCONFIRMED:
+                unconfirmed.append(item)
+            elif _claims(item, taken):
+                kept.append(item)
+    if unconfirmed:
+        kept += [item for item in unconfirmed if _claims(item, taken)]
+    kept.sort(key=_START)
+    return kept
+
+
+def _claims(item: Found, taken: bytearray) -> bool:
+    if taken.find(1, item.start, item.end) >= 0:
+        return False
+    taken[item.start : item.end] = b"\1" * (item.end - item.start)
+    return True
 
 
 def words_before(text: str, start: int, characters: int = 48) -> str:
