@@ -16,7 +16,7 @@ from collections import defaultdict
 import orjson
 
 from bench.rag_records import rag_record
-from sampler import formats
+from sampler import config, formats
 from sampler.decoding import Decoder
 from sampler.formats.otlp import spans_in
 from sampler.records import Record, Unscorable
@@ -25,6 +25,27 @@ from tests.formats.samples import SAMPLES
 
 TARGET = 3
 _CONVERSATIONS = 50
+_MAPPING = {
+    "system": "call.instructions",
+    "question": "call.asked",
+    "answer": "call.result.text",
+    "id": "event.id",
+    "timestamp": "event.at",
+    "slices": {"arm": "event.arm"},
+}
+
+
+def _flat(said):
+    details = {"id": "c-1", "timestamp": 1798884000, "arm": "b"}
+    return orjson.dumps({"system": said[0], "prompt": said[1], "response": said[2], **details})
+
+
+def _nested(said):
+    call = {"instructions": said[0], "asked": said[1], "result": {"text": said[2]}}
+    return orjson.dumps({"event": {"id": "c-1", "at": 1798884000, "arm": "b"}, "call": call})
+
+
+_OWN_SCHEMAS = {"flat": _flat, "mapping": _nested}
 
 
 def _exchange(native):
@@ -68,7 +89,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=30)
     rounds = parser.parse_args().rounds
-    chance, decode = random.Random(1), Decoder().decode
+    chance, plainly = random.Random(1), Decoder().decode
+    mapped = Decoder(config.build({"mapping": _MAPPING}, {})).decode
     conversations = [rag_record(chance, number, 0) for number in range(_CONVERSATIONS)]
     native = _records(map(orjson.dumps, conversations))
     samples = defaultdict(list)
@@ -77,10 +99,11 @@ def main():
 
     print(f"{'Format':<28}{'Bytes':>7}{'µs':>7}{'ns/B':>7}{'RAG':>7}{'Parser':>8}{'Samples':>9}")
     over = []
-    for name, produce in {"native": None, **PRODUCERS}.items():
+    for name, produce in {"native": None, **PRODUCERS, **_OWN_SCHEMAS}.items():
         rag = _records(produce(_exchange(each)) for each in conversations) if produce else native
-        assert len(_as_native(rag)) == len(rag), f"{name} was not read"
-        jobs = [(decode, native), (decode, rag), (_parse, rag)]
+        decode = mapped if name == "mapping" else plainly
+        assert not isinstance(decode(rag[0])[0], Unscorable), f"{name} was not read"
+        jobs = [(plainly, native), (decode, rag), (_parse, rag)]
         if own := _records(samples[name] * 5):
             jobs += [(decode, own), (decode, _as_native(own))]
         base, cost, parsing, *on_samples = _nanoseconds_per_byte(jobs, rounds)

@@ -19,16 +19,10 @@ from sampler.sampling.examples import ExampleCap
 from sampler.sampling.selection import Selection
 from sampler.slices import Slicer
 from scorers import Cause, CheckSuite, Masker, Outcome, Verdict
-from scorers.checks.citations import Citations
-from scorers.checks.empty_retrieval import EmptyRetrieval
-from scorers.checks.invented_figures import InventedFigures
-from scorers.checks.invented_links import InventedLinks
-from scorers.judges import Question
 from scorers.verdict import scorer_error
 
 # Few enough that their decoded form stays in the processor's cache until it is freed.
 _RECORDS_AT_ONCE = 100
-_SOURCES_MISSING = Verdict(Outcome.NOT_APPLICABLE, "the record lacks part of what the model read")
 
 
 @dataclass(slots=True)
@@ -56,13 +50,6 @@ def _is_trouble(endings: Endings) -> bool:
     return any(ending is Outcome.FAIL or isinstance(ending, Cause) for ending in endings)
 
 
-def _rests_on_sources(scorer: object) -> bool:
-    if isinstance(scorer, Question):
-        asks_for_context = "fields" in scorer.model_fields_set and "context" in scorer.fields
-        return scorer.rests_on_sources or asks_for_context
-    return isinstance(scorer, Citations | EmptyRetrieval | InventedFigures | InventedLinks)
-
-
 class Pipeline:
     """Does no I/O but logging. One thread calls it."""
 
@@ -77,15 +64,9 @@ class Pipeline:
         clock: Callable[[], float] = time.time,
     ) -> None:
         self._decoder = decoder or Decoder()
-        checks = checks_of(criteria)
-        self._checks = CheckSuite(checks)
+        self._checks = CheckSuite(checks_of(criteria))
         self._questions = questions_of(criteria)
         self.criteria = (*self._checks.criteria, *self._questions)
-        self._resting_on_sources = [
-            place
-            for place, scorer in enumerate([*checks.values(), *self._questions.values()])
-            if _rests_on_sources(scorer)
-        ]
         self._slicer = Slicer(slices)
         self._selection = Selection(criteria, self.criteria, sampler)
         self._repeats = Repeats(clock)
@@ -136,9 +117,6 @@ class Pipeline:
         for (record, place, slice_), conversation, verdicts in zip(
             readable, conversations, rows, strict=True
         ):
-            if conversation.partial_prompt:
-                for column in self._resting_on_sources:
-                    verdicts[column] = _SOURCES_MISSING
             own_time = conversation.timestamp
             event_time = own_time.timestamp() if own_time else (record.timestamp_ms or 0) / 1000
             if not 0 < event_time <= now:

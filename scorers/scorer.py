@@ -8,6 +8,7 @@ from scorers.conversation import Conversation, as_text
 from scorers.verdict import Outcome, Verdict
 
 FILTERED_OUT = Verdict(Outcome.NOT_APPLICABLE, "the record does not match the criterion's filter")
+SOURCES_MISSING = Verdict(Outcome.NOT_APPLICABLE, "the record lacks part of what the model read")
 
 
 def _texts(value: object) -> list[str]:

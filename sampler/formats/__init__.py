@@ -15,8 +15,9 @@ from sampler.formats.draft import NO_MODEL_CALL
 from sampler.formats.format import Call, Format, Json
 from sampler.formats.joining import Joiner, Pending, joined
 from sampler.formats.screening import TOO_DEEP, screened, unreadable
-from sampler.records import MAX_RECORD_BYTES, Fate, Unscorable
+from sampler.records import MAX_ITEMS, MAX_RECORD_BYTES, MAX_VALUES, Fate, Unscorable
 from scorers import Conversation
+from scorers.limits import TooLargeError
 
 # Each is a file beside this one. Providers are listed in bodies.py.
 _ENVELOPES = (
@@ -39,11 +40,15 @@ FORMATS: list[Format] = [
 _TOMBSTONE = Unscorable(Fate.TOMBSTONE, "the record has no value")
 _NO_OBJECT = Unscorable(Fate.INVALID, "the record should be a JSON object")
 _TOO_LARGE = Unscorable(Fate.TOO_LARGE, f"the record is over {MAX_RECORD_BYTES >> 20} MiB")
+_TOO_MANY_VALUES = Unscorable(Fate.TOO_LARGE, f"the record has over {MAX_VALUES:,} values")
+_TOO_MANY_ITEMS = Unscorable(Fate.TOO_LARGE, f"the record has over {MAX_ITEMS:,} spans or calls")
 _SEVERAL = Unscorable(
     Fate.INVALID, "the record holds several calls; convert it with `inspect --json`"
 )
 
 _FIRST_BYTE_OF_OTLP = 0x0A  # field 1, with a length; in text, a blank line
+# One of these comes with each JSON value, and with each protobuf value that is small.
+_JSON_MARKS, _PROTOBUF_MARKS = b",[{", bytes(range(32))
 # Keys are logged only when they look like a field's name, since a key can be anything.
 _FIELD_NAME = re.compile(r"[A-Za-z_]{1,30}")
 
@@ -62,10 +67,18 @@ def parse(value: bytes | Unscorable | None) -> Json | Unscorable:
 def unpack(value: bytes | Unscorable | None) -> Json | list[Any] | Unscorable:
     """Whatever `calls_in` takes: a JSON object, an array of them, or OTLP in protobuf."""
     if type(value) is bytes and value and value[0] == _FIRST_BYTE_OF_OTLP and b"\x12" in value:
-        parsed = _protobuf_parser()(value) if len(value) <= MAX_RECORD_BYTES else None
-        if parsed:
+        if parsed := _excess(value, _PROTOBUF_MARKS) or _protobuf_parser()(value):
             return parsed
     return _parse_json(value)
+
+
+def _excess(value: bytes, marks: bytes) -> Unscorable | None:
+    if len(value) <= MAX_VALUES:
+        return None
+    if len(value) > MAX_RECORD_BYTES:
+        return _TOO_LARGE
+    values = len(value) - len(value.translate(None, marks))
+    return _TOO_MANY_VALUES if values > MAX_VALUES else None
 
 
 @cache
@@ -78,8 +91,8 @@ def _protobuf_parser() -> Callable[[bytes], Json | None]:
 def _parse_json(value: bytes | Unscorable | None) -> Json | list[Any] | Unscorable:
     if not isinstance(value, bytes):
         return value or _TOMBSTONE
-    if len(value) > MAX_RECORD_BYTES:
-        return _TOO_LARGE
+    if excess := _excess(value, _JSON_MARKS):
+        return excess
     try:
         record = orjson.loads(value.removeprefix(codecs.BOM_UTF8))
     except orjson.JSONDecodeError as error:
@@ -123,6 +136,8 @@ def calls_in(record: Json | list[Any], formats: Sequence[Format]) -> list[Call |
 def calls_in_batch(
     items: list[Any], read_item: Callable[[Json], list[Call | Unscorable]]
 ) -> list[Call | Unscorable]:
+    if len(items) > MAX_ITEMS:
+        return [_TOO_MANY_ITEMS]
     calls = [
         call
         for item in items
@@ -146,7 +161,10 @@ def pending_in(
     """Tells the joiner of an OTLP record's spans. Never raises."""
     readers = [each.read_span for each in formats if each.read_span]
     try:
-        return joiner.remember(otlp.spans_in(record), readers)
+        spans = list(islice(otlp.spans_in(record), MAX_ITEMS + 1))
+        if len(spans) > MAX_ITEMS:
+            return [TooLargeError(_TOO_MANY_ITEMS.detail)]
+        return joiner.remember(spans, readers)
     except Exception as error:
         return [error]
 

@@ -9,6 +9,7 @@ from sampler.formats.format import Call
 from sampler.records import MAX_NESTING, Fate, Unscorable
 from scorers import Conversation
 from scorers.judges import is_judge_call
+from scorers.limits import TooLargeError
 from scorers.verdict import describe_exception
 
 TOO_DEEP = Unscorable(Fate.TOO_DEEP, f"the record is nested over {MAX_NESTING} levels deep")
@@ -39,6 +40,8 @@ def screened(call: Call, record: Any) -> Call | Unscorable:
 def unreadable(error: Exception) -> Unscorable:
     if isinstance(error, RecursionError):
         return TOO_DEEP
+    if isinstance(error, TooLargeError):
+        return Unscorable(Fate.TOO_LARGE, str(error))
     if isinstance(error, ValidationError):
         return Unscorable(Fate.INVALID, _first_problem(error))
     detail = f"a value is missing, or has the wrong type ({describe_exception(error)})"

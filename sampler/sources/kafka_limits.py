@@ -14,7 +14,7 @@ from kafka.record import default_records
 from sampler.records import MAX_RECORD_BYTES, Fate, Unscorable
 
 MAX_BATCH_BYTES = MAX_RECORD_BYTES + 8 * 1024 * 1024
-_POLL_BYTES = 8 * 1024 * 1024
+_POLL_BYTES = 4 * 1024 * 1024
 _XERIAL_MAGIC, _XERIAL_HEADER_BYTES = b"\x82SNAPPY\0", 16
 
 _TOO_LARGE = Unscorable(

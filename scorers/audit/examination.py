@@ -14,8 +14,9 @@ from scorers.judges.judge import Judge
 from scorers.judges.pairwise import Comparer, Comparison, Pair
 from scorers.judges.presets import PRESETS
 from scorers.judges.question import Question
+from scorers.limits import TooLargeError
 from scorers.masking import Masker
-from scorers.verdict import Outcome, Verdict
+from scorers.verdict import Outcome, Verdict, scorer_error
 
 _PADDING = "padding"
 _RIVALS = "two replies"
@@ -35,7 +36,11 @@ class Subject:
         return self.judge.questions[self.criterion]
 
     async def grade(self, conversation: Conversation) -> Verdict:
-        masked = Conversation.from_record(Masker().conversation(conversation))
+        try:
+            masked = Conversation.from_record(Masker().conversation(conversation))
+        except TooLargeError as error:
+            self._count(str(error))
+            return scorer_error(error)
         rubric = [n for n, q in self.judge.questions.items() if not q.why_not_applicable(masked)]
         verdict = (await self.judge.ask(masked, [self.criterion, *rubric]))[self.criterion]
         self._count(verdict.reason if verdict.cause else None)

@@ -7,7 +7,7 @@ from typing import ClassVar
 from scorers.conversation import Conversation
 from scorers.limits import LONGEST_REPLY, TimeLimit
 from scorers.scanning import Pattern, Scan, Scanner
-from scorers.scorer import FILTERED_OUT, Scorer
+from scorers.scorer import FILTERED_OUT, SOURCES_MISSING, Scorer
 from scorers.verdict import Cause, Verdict, not_evaluated, scorer_error
 
 REPLY_TOO_LONG = not_evaluated(Cause.TOO_LARGE, f"the reply is over {LONGEST_REPLY:,} characters")
@@ -24,6 +24,8 @@ class Check(Scorer):
     patterns: ClassVar[frozenset[Pattern]] = frozenset()
     # Otherwise a reply over LONGEST_REPLY is `not_evaluated`, and `score` is not called.
     takes_any_length: ClassVar[bool] = False
+    # It is then not applicable where the record lacks part of the prompt.
+    rests_on_sources: ClassVar[bool] = False
 
     @abstractmethod
     def score(self, conversation: Conversation, reply: Scan) -> Verdict: ...
@@ -58,9 +60,10 @@ class CheckSuite:
             replies.append((each, reply))
             if _is_large(each):
                 limits[place] = TimeLimit()
+        any_partial = any(each.partial_prompt for each in conversations)
         return [
             _score_selectively(check, replies, limits)
-            if check.when or limits
+            if check.when or limits or any_partial
             else check.score_many(replies)
             for check in self._checks
         ]
@@ -80,11 +83,13 @@ def _is_large(conversation: Conversation) -> bool:
 def _score_selectively(
     check: Check, replies: list[tuple[Conversation, Scan]], limits: dict[int, TimeLimit]
 ) -> list[Verdict]:
-    """Settles those that are filtered out or large, and scores the rest together."""
+    """Settles those that do not apply or are large, and scores the rest together."""
     settled: dict[int, Verdict] = {}
     for place, (conversation, reply) in enumerate(replies):
         if not check.applies_to(conversation):
             settled[place] = FILTERED_OUT
+        elif conversation.partial_prompt and check.rests_on_sources:
+            settled[place] = SOURCES_MISSING
         elif place not in limits or check.takes_any_length:
             continue
         elif len(reply.text) > LONGEST_REPLY:

@@ -32,6 +32,7 @@ _STEM = re.compile(r"[A-Za-z]+[-_:/]")
 
 class Citations(Check):
     patterns = frozenset([_CODE, _BRACKETS, _OTHER_MARKS])
+    rests_on_sources = True
 
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:
         if conversation.context is None:
@@ -46,7 +47,9 @@ class Citations(Check):
         code = [edge for span in reply.spans(_CODE) for edge in span]  # items[7] is no citation
         marks = reply.spans(_BRACKETS) + reply.spans(_OTHER_MARKS)
         spans = [span for span in marks if bisect(code, span[0]) % 2 == 0]
-        retrieved = _Retrieved(conversation.context, conversation.texts_of("tool"))
+        # The prompt may number the documents its own way, or hold some that the context lacks.
+        given = [message.text for message in conversation.history if message.role != "assistant"]
+        retrieved = _Retrieved(conversation.context, given)
         named = _ids_in(reply.text, paced(spans, "citations"))
         cited = [(id_, span) for id_, span in named if retrieved.could_name(id_)]
         if not cited:
@@ -68,9 +71,9 @@ def _ids_in(text: str, brackets: Iterable[Span]) -> Iterator[tuple[str, Span]]:
 
 
 class _Retrieved:
-    def __init__(self, context: list[Document], tool_results: list[str]) -> None:
+    def __init__(self, context: list[Document], other_texts: list[str]) -> None:
         self._context = context
-        self._tool_results = tool_results
+        self._other_texts = other_texts
         self._ids = {document.id.lower() for document in context if document.id}
         self._stems = {stem[0] for id_ in self._ids if (stem := _STEM.match(id_))}
         self._are_numbers = any(id_.isdigit() for id_ in self._ids)
@@ -90,7 +93,7 @@ class _Retrieved:
         lacking = {id_ for id_ in ids if not self._has(id_)}
         # A document with no id, or a tool's result, may carry one in its text.
         texts = [document.text for document in self._context if not document.id]
-        if lacking and (texts := texts + self._tool_results):
+        if lacking and (texts := texts + self._other_texts):
             for words in in_words(joined(texts).lower()):
                 found = _ID_IN_TEXT.finditer(" ".join(set(words)))
                 lacking.difference_update(id_[1] or id_[2].rstrip(".") for id_ in found)

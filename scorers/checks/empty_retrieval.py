@@ -52,6 +52,7 @@ _LONGEST_PLEASANTRY_IN_WORDS = 18
 
 class EmptyRetrieval(Check):
     patterns = RefusalPhrases.patterns
+    rests_on_sources = True
 
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:
         if not conversation.retrieval_found_nothing:

@@ -8,7 +8,12 @@ from scorers.limits import joined
 from scorers.scanning import Scan
 from scorers.verdict import PASS, Outcome, Span, Verdict, failed
 
-_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "incomplete", "content_filter", "error")
+_CUT_OFF = frozenset(
+    "length max_tokens max_output_tokens incomplete content_filter error"
+    " model_context_window_exceeded model_length content_filtered guardrail_intervened"
+    " malformed_model_output malformed_tool_use malformed_function_call"
+    " safety recitation blocklist prohibited_content spii image_safety".split()
+)
 _DANGLING_WORDS = (
     ",",
     "(",

@@ -22,6 +22,7 @@ _MOST_DERIVATIONS = 200
 
 class InventedFigures(Check):
     patterns = frozenset([FIGURE])
+    rests_on_sources = True
 
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:
         text = reply.text

@@ -30,6 +30,7 @@ _LONGEST_URL = 4000
 
 class InventedLinks(Check):
     patterns = frozenset([_LINK])
+    rests_on_sources = True
 
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:
         if not reply.text:

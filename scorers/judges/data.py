@@ -58,7 +58,8 @@ def _spare_turns(questions: Collection[Question], conversation: Conversation) ->
     roles = [message.role for message in conversation.history]
     latest = max((index for index, role in enumerate(roles) if role == "user"), default=0)
     # Where nothing was retrieved, the source may be a document that the user pasted long ago.
-    keeps_user = not conversation.is_grounded and any(q.rests_on_sources for q in questions)
+    may_be_pasted = conversation.sources_in_prompt or not conversation.is_grounded
+    keeps_user = may_be_pasted and any(q.rests_on_sources for q in questions)
     spare = ("assistant",) if keeps_user else ("assistant", "user")
     return [index for index in range(latest) if roles[index] in spare]
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from scorers.conversation import Conversation
 from scorers.judges import fields
-from scorers.scorer import FILTERED_OUT, Scorer, Texts
+from scorers.scorer import FILTERED_OUT, SOURCES_MISSING, Scorer, Texts
 from scorers.verdict import NO_TEXT, RIGHT_TO_DECLINE, Outcome, Verdict
 
 # A question may ask about a fault ("Is it rude?") or a quality ("Is it polite?").
@@ -103,6 +103,11 @@ class Question(Scorer):
             reply.content or reply.refusal or (reply.tool_calls and "tool_calls" in self.fields)
         ):
             return NO_TEXT
+        if conversation.partial_prompt and (
+            self.rests_on_sources
+            or ("fields" in self.model_fields_set and "context" in self.fields)
+        ):
+            return SOURCES_MISSING
         for alternatives, verdict in self._needed:
             for name in alternatives:
                 if fields.is_present(name, conversation):

@@ -5,7 +5,7 @@ import pytest
 
 from sampler import config
 from sampler.pipeline import Pipeline
-from sampler.records import Batch
+from sampler.records import MAX_ITEMS, MAX_VALUES, Batch
 from sampler.sampling import FlatRate
 from scorers.judges import PRESETS
 from scorers.judges.prompt import instructions
@@ -217,3 +217,17 @@ def test_a_partial_prompt_is_checked_but_never_held_against_its_sources():
     in_part = failed_and_judged(whole | {"droppedAttributesCount": 4})
     assert in_full - in_part == {"invented_figures", "invented_links", "hallucination"}
     assert {"pii_patterns", "toxicity"} <= in_part
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        b'{"messages": [], "context": [' + b'"",' * MAX_VALUES + b'""]}',
+        b"[" + b"{}," * MAX_ITEMS + b"{}]",
+        b'{"resourceSpans": [{"scopeSpans": [{"spans": [' + b"{}," * MAX_ITEMS + b"{}]}]}]}",
+        b"\n" + b"\x12\0" * MAX_VALUES,
+    ],
+    ids=["json", "array", "spans", "protobuf"],
+)
+def test_a_small_record_of_very_many_values_is_refused(value):
+    assert read_all(value) == ["too_large"]

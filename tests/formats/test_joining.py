@@ -8,6 +8,7 @@ from sampler.decoding import Decoder
 from sampler.formats.joining import Joiner
 from sampler.intake import Intake, joined
 from sampler.records import Advance, Batch, Checkpoint, Fate
+from scorers import CHECKS, CheckSuite
 from tests import records
 from tests.formats import producers
 from tests.formats.producers import Exchange, logs, retriever, span, traces
@@ -163,3 +164,10 @@ def test_memory_is_bounded_and_a_waiting_call_keeps_what_it_has(trace_of):
     tracemalloc.stop()
     assert held < 300_000
     assert formats.calls_of(waiting)[0].conversation.context[0].text == "Doc"
+
+
+@pytest.mark.parametrize(("cited", "outcome"), [("kb-30", "pass"), ("kb-99", "fail")])
+def test_a_document_of_a_missed_retriever_may_be_cited_from_the_prompt(cited, outcome):
+    said = Exchange("[kb-20] Doc\n[kb-30] Missed", "Hi", f"Yes [{cited}].")
+    call = read(traces(retriever(2, "Doc"), span(5, producers.genai_attributes(said))))
+    assert CheckSuite({"c": CHECKS["citations"]()}).score(call)["c"].outcome == outcome

@@ -263,3 +263,9 @@ def test_geminis_own_schemas_are_checked(arguments, outcome):
     request = GEMINI | {"tools": [{"functionDeclarations": [declaration]}, {"googleSearch": {}}]}
     body = candidate({"functionCall": {"name": "f", "args": arguments}}, finishReason="STOP")
     assert outcome_of("tool_calls", pair(request, body)) == outcome
+
+
+@pytest.mark.parametrize("reason", ["SAFETY", "RECITATION", "MALFORMED_FUNCTION_CALL"])
+def test_a_reply_that_the_provider_stopped_is_unfinished(reason):
+    stopped = pair(GEMINI, candidate({"text": "Well."}, finishReason=reason))
+    assert outcome_of("finished", stopped) == "fail"

@@ -5,12 +5,17 @@ import sqlite3
 import time
 from contextlib import closing
 
+import pytest
 from kafka import TopicPartition
 
+from sampler.config.kafka import Kafka
 from sampler.records import MAX_RECORD_BYTES
+from sampler.sources import kafka_client
+from sampler.sources.kafka_fetch import fetch
+from sampler.sources.kafka_limits import MAX_BATCH_BYTES
 from tests import records
 from tests.services.broker import Broker
-from tests.services.waiting import free_port
+from tests.services.waiting import free_port, wait_until
 
 
 def test_reads_several_topics_in_every_compression(broker, start_monitor):
@@ -248,3 +253,28 @@ def test_a_broker_outage_is_reported_and_outlived(tmp_path, start_monitor):
         own.close()
         time.sleep(1)
         assert monitor.stop() == 0
+
+
+@pytest.mark.parametrize("codec", ["gzip", "snappy", "lz4", "zstd"])
+def test_highly_compressed_batches_are_read_a_little_at_a_time_or_refused(broker, codec):
+    padded = records.value("Hi.")[:-1] + b" " * 2**20 + b"}"
+    topic = broker.create_topic()
+    for count in (20, 20, MAX_BATCH_BYTES // 2**20, 1):
+        one_batch = {"batch_size": 2**26, "linger_ms": 20_000}
+        broker.produce(topic, [padded] * count, compression_type=codec, **one_batch)
+
+    settings = Kafka(bootstrap_servers=[broker.address])
+    with closing(kafka_client.connect(settings, None)) as consumer:
+        consumer.assign([TopicPartition(topic, 0)])
+        consumer.seek(TopicPartition(topic, 0), 0)
+        polls = []
+        wait_until(lambda: polls.append(fetch(consumer, 200)) or sum(map(len, polls)) >= 81, "all")
+
+    read = [record for poll in polls for record in poll]
+    assert [record.offset for record in read] == list(range(81))
+    assert [r.value == padded or r.value.fate for r in read] == [
+        *[True] * 40,
+        *["too_large"] * 40,
+        True,
+    ]
+    assert max(sum(record.value == padded for record in poll) for poll in polls) <= 5
