@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from sampler.cli.demo_traffic import traffic
 from sampler.cli.options import (
     AsJson,
     Brokers,
@@ -279,6 +280,7 @@ def generate(
 
 
 app.add_typer(trials)
+app.add_typer(traffic)
 
 
 def main() -> None:

@@ -2,19 +2,23 @@
 
 import json
 import socket
+import subprocess
 import threading
 import time
 from contextlib import closing, suppress
 from types import SimpleNamespace
 
 import pytest
+from kafka import KafkaConsumer, TopicPartition
 
 from sampler.config.kafka import SECRET_VARIABLES, Kafka
+from sampler.demo.feeds import TOPIC
 from sampler.errors import CannotRunError
 from sampler.sources import kafka_client, kafka_probe
 from sampler.sources.kafka_security import BrokerUnreachableError
 from tests.conftest import require
 from tests.services.aws import pretend_aws
+from tests.services.monitor import JUDGEWATCH, environment
 from tests.services.secure_broker import AWKWARD_USER, KEY_PASSWORD, PASSWORD, USER, SecureBroker
 from tests.services.token_endpoint import CLIENT_SECRET, TokenEndpoint, unsigned_token
 from tests.services.waiting import free_port, get, wait_until
@@ -187,6 +191,22 @@ def test_a_group_that_may_not_be_read_is_named_as_the_cause(broker, start_monito
 
     assert monitor.process.wait(60) == 2
     assert "Read the consumer group" in monitor.logs("cannot_run")[0]["error"]
+
+
+def test_demo_traffic_is_written_over_tls_until_it_is_stopped(broker, tmp_path):
+    def written():
+        with closing(KafkaConsumer(bootstrap_servers=broker.address)) as consumer:
+            places = [TopicPartition(TOPIC, n) for n in range(3)]
+            return TOPIC in consumer.topics() and sum(consumer.end_offsets(places).values())
+
+    (config := tmp_path / "tls.yaml").write_text(json.dumps({"kafka": placed(broker, TLS)}))
+    options = ["--bootstrap-servers", broker.at("TLS"), "-c", config]
+    with subprocess.Popen([JUDGEWATCH, "demo-traffic", *options], env=environment()) as producer:
+        try:
+            wait_until(written, "the demo's records")
+        finally:
+            producer.terminate()
+    assert producer.returncode == 0
 
 
 def test_a_token_endpoint_may_be_down_or_may_refuse(broker, tokens, monkeypatch):

@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: judgewatch
+    folder: judgewatch
+    type: file
+    options:
+      path: /generated/grafana/dashboards
