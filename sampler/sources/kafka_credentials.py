@@ -30,10 +30,11 @@ def read_file(settings: Kafka, key: str) -> bytes:
 
 def _read_line(settings: Kafka, key: str) -> str:
     try:
-        lines = read_file(settings, key).decode("utf-8-sig").strip("\r\n").split("\n")
+        text = read_file(settings, key).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise CannotRunError(f"kafka.{key}: is not UTF-8 text; save it as UTF-8") from None
-    if len(lines) > 1 or not lines[0]:
+    lines = [line for line in text.splitlines() if line.strip()]
+    if len(lines) != 1:
         raise CannotRunError(f"kafka.{key}: should hold one line, with only the secret on it")
     return lines[0]
 

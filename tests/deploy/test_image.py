@@ -128,7 +128,8 @@ def test_the_sidecar_reads_and_stops_cleanly(start, reading, tmp_path):
     wait_until(has_read, "three records")
 
     service = container.processes()[-1]
-    cap, _ = service.rlimit(psutil.RLIMIT_DATA)
+    limits = Path(f"/proc/{service.pid}/limits").read_text()
+    cap = int(limits.partition("Max data size")[2].split()[0])
     assert BESIDE["resources"]["limits"]["memory"] == "1Gi"
     assert 2 * service.memory_info().data < cap < 2**30
     assert container.stop() == 0

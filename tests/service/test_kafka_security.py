@@ -92,7 +92,7 @@ def test_check_reads_and_shows_no_secret(cli, tmp_path):
     assert "hunter2" not in result.stdout + result.stderr
 
 
-@pytest.mark.parametrize("saved", [" pä ss", " pä ss\n", " pä ss\r\n\r\n", "\ufeff pä ss"])
+@pytest.mark.parametrize("saved", [" pä ss", " pä ss\n", " pä ss\r\n \r\n", "\ufeff pä ss"])
 def test_a_password_file_loses_its_line_end_and_nothing_else(tmp_path, saved):
     (tmp_path / "password").write_bytes(saved.encode())
     options = client_options(Kafka(**SCRAM, sasl_password_file="password"))
