@@ -1,7 +1,6 @@
 """CPU per record from Kafka to /metrics, beside a bare loop on the same topic. Linux only."""
 
 import argparse
-import re
 import statistics
 import subprocess
 import sys
@@ -9,7 +8,6 @@ import tempfile
 import time
 import uuid
 from contextlib import closing
-from pathlib import Path
 
 import psutil
 
@@ -18,7 +16,7 @@ from tests.services.broker import Broker
 from tests.services.monitor import Monitor
 from tests.services.scripted_judge import ScriptedJudge
 
-MOST_TIMES_THE_FLOOR = 5
+MOST_TIMES_THE_FLOOR = 4
 MOST_MEGABYTES = 200
 # The rate of each fault, and the share of --records that is run.
 CASES = {"usual (six faults at 1% each)": (0.01, 1), "incident (all six in every reply)": (1, 0.15)}
@@ -44,10 +42,10 @@ def product(broker, topic, count, judge):
                 assert not monitor.logs("record_skipped")
                 time.sleep(2)  # a scrape, as from Prometheus
             seconds = sum(process.cpu_times()[:2]) - started
-            status = Path(f"/proc/{process.pid}/status").read_text()
+            megabytes = monitor.peak_megabytes()
         finally:
             monitor.stop()
-    return seconds / count, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+    return seconds / count, megabytes
 
 
 def main():

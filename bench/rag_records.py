@@ -1,5 +1,6 @@
 """RAG conversations of about 2.5 KB. No two share a document, so no cache flatters a result."""
 
+import itertools
 import random
 from datetime import UTC, datetime
 
@@ -107,3 +108,15 @@ def rag_record(chance, number, fault_rate):
 def rag_values(count, seed, fault_rate):
     chance = random.Random(seed)
     return (orjson.dumps(rag_record(chance, number, fault_rate)) for number in range(count))
+
+
+def failing_values(seed):
+    """Endless. Every default check fails on each: retrieval found nothing, among other faults."""
+    chance = random.Random(seed)
+    for number in itertools.count():
+        record = rag_record(chance, number, fault_rate=1)
+        *_, asked, reply = record["messages"]
+        asked["content"] += "".join(f"\n{document['text']}" for document in record["context"])
+        reply["content"] = f"{reply['content']} It is usually so. {_SYSTEM_PROMPT}"
+        reply["tool_calls"] = [{"function": {"name": "refund", "arguments": '{"order": '}}]
+        yield orjson.dumps(record | {"context": [], "finish_reason": "length"})

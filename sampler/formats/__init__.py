@@ -67,8 +67,7 @@ def parse(value: bytes | Unscorable | None) -> Json | Unscorable:
 def unpack(value: bytes | Unscorable | None) -> Json | list[Any] | Unscorable:
     """Whatever `calls_in` takes: a JSON object, an array of them, or OTLP in protobuf."""
     if type(value) is bytes and value and value[0] == _FIRST_BYTE_OF_OTLP and b"\x12" in value:
-        if parsed := _excess(value, _PROTOBUF_MARKS) or _protobuf_parser()(value):
-            return parsed
+        return _excess(value, _PROTOBUF_MARKS) or _protobuf_parser()(value) or _parse_json(value)
     return _parse_json(value)
 
 

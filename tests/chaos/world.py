@@ -29,7 +29,6 @@ class World:
         self.folder = Path(folder)
         self.replicas = []
         self.deleted_unread = set()  # the numbers that retention took, read or not
-        self.future_numbers = set()
         with ExitStack() as self._open:
 
             def running(service):

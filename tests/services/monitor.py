@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -91,6 +92,10 @@ class Monitor:
     def logs(self, event=None):
         lines = [json.loads(line) for line in self.log_file.read_text().splitlines()]
         return [line for line in lines if event in (None, line["event"])]
+
+    def peak_megabytes(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
 
     def stop(self):
         self.process.terminate()

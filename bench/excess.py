@@ -1,0 +1,39 @@
+"""Times the service on records past every limit, and shows its peak memory."""
+
+import subprocess
+import tempfile
+from contextlib import closing
+
+import psutil
+
+from tests.chaos import excess
+from tests.services.broker import Broker
+from tests.services.monitor import Monitor
+from tests.services.scripted_judge import ScriptedJudge
+
+
+def main():
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Broker(folder, log=subprocess.DEVNULL)) as broker,
+        closing(ScriptedJudge()) as judge,
+    ):
+        topic = broker.create_topic()
+        monitor = Monitor(folder, broker, [topic], *judge.options).wait_until_ready()
+        process = psutil.Process(monitor.process.pid)
+        print(f"{'':34}{'Records':>10}  {'Fates':12}{'CPU':>8}{'Peak so far':>13}")
+        try:
+            for name, case in excess.cases(slice_values=10**6):
+                before = sum(process.cpu_times()[:2])
+                fates = excess.feed(broker, topic, monitor, case)
+                print(
+                    f"{name:34}{len(case.values):10,}  {', '.join(fates):12}"
+                    f"{sum(process.cpu_times()[:2]) - before:6.1f} s"
+                    f"{monitor.peak_megabytes():10.0f} MB"
+                )
+        finally:
+            monitor.stop()
+
+
+if __name__ == "__main__":
+    main()
