@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from bench.rag_records import rag_record
 from sampler import config as configuration
 from sampler.counts import Counts, TallyKey
-from sampler.store import results, schema
+from sampler.store import results, schema, sizes
 from sampler.store.database import Database
 from scorers import Cause, Outcome, Verdict
 
@@ -34,7 +34,7 @@ def fill(path, settings, end, *, verdicts, slices, seed):
             hour = _Hour(chance, range(first, first + 60), criteria, labels, end - BROKEN_MINUTES)
             conversations, rows = zip(*(hour.kept() for _ in range(an_hour)), strict=True)
             with database.transaction() as connection:
-                results.add_counts(connection, hour.counts(), end * 60)
+                results.add_counts(database, connection, hour.counts(), end * 60)
                 stored = [row | {"stored_at": end * 60} for row in conversations]
                 connection.execute(sa.insert(schema.conversations), stored)
                 connection.execute(sa.insert(schema.verdicts), [r for each in rows for r in each])
@@ -78,6 +78,7 @@ class _Hour:
                 evidence=(" ".join(words[5:12]),) if fails else (),
                 version="0123456789ab" * criterion.is_judged,
             )
+        texts = results.text_columns(record)
         conversation = {
             "key": key,
             "topic": "conversations",
@@ -85,7 +86,8 @@ class _Hour:
             "offset": int(event_time),
             "event_time": event_time,
             "slice": slice_,
-            **results.text_columns(record),
+            "size": sizes.of_conversation(len(orjson.dumps(texts)), slice_, len(verdicts), 0),
+            **texts,
         }
         probabilities = {c.name: 1 / _JUDGES_WEIGHT for c in self._criteria if c.is_judged}
         return conversation, results.verdict_rows(key, event_time, slice_, verdicts, probabilities)

@@ -58,7 +58,7 @@ groups:
   - alert: MonitorLagging
     expr: |-
       sum by (deployment) (judgewatch_lag_records{deployment="default"})
-      > sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"scored|own_traffic|no_reply|provider_error|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[5m])) * 1
+      > sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"scored|own_traffic|no_reply|provider_error|redacted|truncated|not_captured|no_model_call|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[5m])) * 1
     for: 5m
     labels:
       monitor: judgewatch
@@ -68,9 +68,34 @@ groups:
       description: Its rates describe older traffic, so a collapse would page late. Open http://localhost:8750/health after kubectl port-forward {{ with query "judgewatch_start_time_seconds{deployment='default',namespace!='',pod!=''}" }}-n {{ . | first | label "namespace" }} pod/{{ . | first | label "pod" }}{{ else }}deploy/judgewatch{{ end }} 8750
       drill_down_url: http://localhost:8750/health
       runbook_url: http://localhost:8750/runbook#monitorlagging
+  - alert: OffsetsLost
+    expr: |-
+      group by (deployment) (
+        increase(judgewatch_offsets_lost_total{deployment="default"}[30m]) > 0
+        or judgewatch_offsets_lost_total{deployment="default"} > 0 and time() - judgewatch_start_time_seconds{deployment="default"} < 1800
+      )
+    labels:
+      monitor: judgewatch
+      severity: warning
+    annotations:
+      summary: Kafka deleted records before judgewatch had read them
+      description: They are in no pass rate. The log's offsets_lost lines say where and how many. Open http://localhost:8750/health after kubectl port-forward {{ with query "judgewatch_start_time_seconds{deployment='default',namespace!='',pod!=''}" }}-n {{ . | first | label "namespace" }} pod/{{ . | first | label "pod" }}{{ else }}deploy/judgewatch{{ end }} 8750
+      drill_down_url: http://localhost:8750/health
+      runbook_url: http://localhost:8750/runbook#offsetslost
+  - alert: StoresDiffer
+    expr: count by (deployment) (group by (deployment, store) (judgewatch_store_info{deployment="default"})) > 1
+    for: 15m
+    labels:
+      monitor: judgewatch
+      severity: warning
+    annotations:
+      summary: The replicas of judgewatch use different stores
+      description: Each spends the whole budget, and its pages show only a part of the traffic. Open http://localhost:8750/health after kubectl port-forward {{ with query "judgewatch_start_time_seconds{deployment='default',namespace!='',pod!=''}" }}-n {{ . | first | label "namespace" }} pod/{{ . | first | label "pod" }}{{ else }}deploy/judgewatch{{ end }} 8750
+      drill_down_url: http://localhost:8750/health
+      runbook_url: http://localhost:8750/runbook#storesdiffer
   - alert: NoTraffic
     expr: |-
-      sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"scored|no_reply|provider_error|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[30m])) == 0
+      sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"scored|no_reply|provider_error|redacted|truncated|not_captured|no_model_call|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[30m])) == 0
       and on (deployment) judgewatch_records_total{deployment="default"} offset 30m
     labels:
       monitor: judgewatch
@@ -82,8 +107,8 @@ groups:
       runbook_url: http://localhost:8750/runbook#notraffic
   - alert: NothingScored
     expr: |-
-      sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"scored|no_reply|provider_error|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[10m])) >= 20
-      and sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate="scored"}[10m])) == 0
+      sum by (deployment) (increase(judgewatch_calls_total{deployment="default", fate=~"scored|no_reply|provider_error|redacted|truncated|not_captured|no_model_call|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[10m])) >= 20
+      and sum by (deployment) (increase(judgewatch_calls_total{deployment="default", fate="scored"}[10m])) == 0
     for: 2m
     labels:
       monitor: judgewatch
@@ -95,14 +120,14 @@ groups:
       runbook_url: http://localhost:8750/runbook#nothingscored
   - alert: RecordsUnreadable
     expr: |-
-      sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"undecodable|unknown_format|invalid|too_large|too_deep"}[15m])) >= 5
-      > 0.05 * sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"scored|no_reply|provider_error|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[15m]))
+      sum by (deployment) (increase(judgewatch_calls_total{deployment="default", fate=~"undecodable|unknown_format|invalid|too_large|too_deep|redacted|truncated|not_captured"}[15m])) >= 5
+      > 0.05 * sum by (deployment) (increase(judgewatch_calls_total{deployment="default", fate=~"scored|no_reply|provider_error|redacted|truncated|not_captured|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[15m]))
     for: 5m
     labels:
       monitor: judgewatch
       severity: warning
     annotations:
-      summary: Over 5% of records cannot be decoded
+      summary: Over 5% of model calls cannot be read
       description: The pass rates leave them out. Open http://localhost:8750/health after kubectl port-forward {{ with query "judgewatch_start_time_seconds{deployment='default',namespace!='',pod!=''}" }}-n {{ . | first | label "namespace" }} pod/{{ . | first | label "pod" }}{{ else }}deploy/judgewatch{{ end }} 8750
       drill_down_url: http://localhost:8750/health
       runbook_url: http://localhost:8750/runbook#recordsunreadable

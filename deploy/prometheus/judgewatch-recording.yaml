@@ -106,19 +106,19 @@ groups:
     labels:
       scope: slice
   - record: judgewatch:overdue:sum
-    expr: sum by (deployment, criterion, model, prompt_version) (judgewatch_overdue{deployment="default"})
+    expr: max by (deployment, criterion, model, prompt_version) (judgewatch_overdue{deployment="default"})
     labels:
       scope: slice
       outcome: overdue
       sum: count
   - record: judgewatch:overdue:sum
-    expr: sum by (deployment, criterion, model, prompt_version) (judgewatch_overdue_weight{deployment="default"})
+    expr: max by (deployment, criterion, model, prompt_version) (judgewatch_overdue_weight{deployment="default"})
     labels:
       scope: slice
       outcome: overdue
       sum: weight
   - record: judgewatch:overdue:sum
-    expr: sum by (deployment, criterion, model, prompt_version) (judgewatch_overdue_weight_squared{deployment="default"})
+    expr: max by (deployment, criterion, model, prompt_version) (judgewatch_overdue_weight_squared{deployment="default"})
     labels:
       scope: slice
       outcome: overdue

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from sampler.alerts.promql import Series, any_of, tidy, window
 from sampler.calibration.trust import STALE_AFTER_DAYS
 from sampler.config import Config
-from sampler.records import Fate
+from sampler.records import NOT_CONVERSATIONS, Fate
 from sampler.slices import MAX_SLICES, OTHER
 
 _UNREADABLE = [Fate.UNDECODABLE, Fate.UNKNOWN_FORMAT, Fate.INVALID, Fate.TOO_LARGE, Fate.TOO_DEEP]
+_UNREADABLE += [Fate.REDACTED, Fate.TRUNCATED, Fate.NOT_CAPTURED]
 _MOST_UNREADABLE = 0.05
 _MOST_UNEVALUATED = 0.25
 _MOST_SECONDS_BEHIND = 300
 _LEAST_EXPECTED = 20
+_LOSS_SHOWN_MINUTES = 30
 
 _COUNTS = "$failures of $verdicts verdicts failed in the last $minutes minutes"
 
@@ -69,10 +72,12 @@ def _on_criteria(s: Series) -> Iterator[Alert]:
 
 
 def _on_the_flow(s: Series, config: Config) -> Iterator[Alert]:
-    def read(minutes: int, *fates: Fate) -> str:
-        counter = s.raw("records_total", fate=any_of(fates))
+    def read(minutes: int, *fates: Fate, of: str = "records_total") -> str:
+        counter = s.raw(of, fate=any_of(fates))
         return f"sum by (deployment) (increase({counter}[{minutes}m]))"
 
+    calls = partial(read, of="calls_total")
+    conversations = [fate for fate in Fate if fate not in NOT_CONVERSATIONS]
     theirs = [fate for fate in Fate if fate is not Fate.OWN_TRAFFIC]
     quiet = config.alerts.no_traffic_minutes
     yield Alert(
@@ -100,6 +105,28 @@ def _on_the_flow(s: Series, config: Config) -> Iterator[Alert]:
         "critical",
         pending_minutes=5,
     )
+    lost, started = s.raw("offsets_lost_total"), s.raw("start_time_seconds")
+    yield Alert(
+        "OffsetsLost",
+        # A loss that is found at start-up is there at the first scrape, so nothing increases.
+        tidy(f"""
+            group by (deployment) (
+              increase({lost}[{_LOSS_SHOWN_MINUTES}m]) > 0
+              or {lost} > 0 and time() - {started} < {_LOSS_SHOWN_MINUTES * 60}
+            )
+        """),
+        "Kafka deleted records before judgewatch had read them",
+        "They are in no pass rate. The log's offsets_lost lines say where and how many.",
+        "warning",
+    )
+    yield Alert(
+        "StoresDiffer",
+        f"count by (deployment) (group by (deployment, store) ({s.raw('store_info')})) > 1",
+        "The replicas of judgewatch use different stores",
+        "Each spends the whole budget, and its pages show only a part of the traffic.",
+        "warning",
+        pending_minutes=15,
+    )
     yield Alert(
         "NoTraffic",
         f"{read(quiet, *theirs)} == 0\n"
@@ -110,7 +137,7 @@ def _on_the_flow(s: Series, config: Config) -> Iterator[Alert]:
     )
     yield Alert(
         "NothingScored",
-        f"{read(10, *theirs)} >= {_LEAST_EXPECTED}\nand {read(10, Fate.SCORED)} == 0",
+        f"{calls(10, *theirs)} >= {_LEAST_EXPECTED}\nand {calls(10, Fate.SCORED)} == 0",
         "Records arrive, but none is a conversation that can be scored",
         "No criterion is being watched.",
         "critical",
@@ -118,8 +145,8 @@ def _on_the_flow(s: Series, config: Config) -> Iterator[Alert]:
     )
     yield Alert(
         "RecordsUnreadable",
-        f"{read(15, *_UNREADABLE)} >= 5\n> {_MOST_UNREADABLE} * {read(15, *theirs)}",
-        f"Over {_MOST_UNREADABLE:.0%} of records cannot be decoded",
+        f"{calls(15, *_UNREADABLE)} >= 5\n> {_MOST_UNREADABLE} * {calls(15, *conversations)}",
+        f"Over {_MOST_UNREADABLE:.0%} of model calls cannot be read",
         "The pass rates leave them out.",
         "warning",
         pending_minutes=5,

@@ -51,7 +51,7 @@ SECTIONS = {
     "MonitorStalled": Section(
         "A replica cannot use Kafka or its store, or one of its loops is stuck.",
         [
-            "Read /readyz on the metrics port.",
+            "Read /readyz on the metrics port, and store_unavailable in the log.",
             "Repair Kafka or the store, whose disk may be full. The replica resumes unaided.",
             "For a stuck loop, restart the replica, and look for a check of your own that hangs.",
         ],
@@ -60,7 +60,27 @@ SECTIONS = {
         "What waits on the topic is more than judgewatch has read in the last five minutes.",
         [
             "After an outage or a backfill this passes: watch the lag fall on the Health page.",
-            "If it grows, give the process more CPU, or turn off a slow check.",
+            "If it grows, give the process more CPU, add replicas on PostgreSQL, or"
+            " turn off a slow check.",
+        ],
+    ),
+    "OffsetsLost": Section(
+        "Kafka deleted records that judgewatch had not read yet. They are in no pass rate, and"
+        " cannot be brought back.",
+        [
+            "Find offsets_lost in the log, for the partitions and the number of offsets.",
+            "If judgewatch was down or behind, make the topic's retention.ms and retention.bytes"
+            " cover the longest outage that you expect.",
+            "Reading has resumed at the oldest record left. The alert ends after 30 minutes.",
+        ],
+    ),
+    "StoresDiffer": Section(
+        "Replicas with one name use different stores. Each spends the whole budget and shows only"
+        " its own conversations, and records may be counted twice when a partition moves.",
+        [
+            "Query judgewatch_store_info to see which replica has which store.",
+            "Give them all the same postgresql:// store, or run one replica on SQLite.",
+            "If they are meant to be separate deployments, give each its own name.",
         ],
     ),
     "NoTraffic": Section(
@@ -78,7 +98,8 @@ SECTIONS = {
         ],
     ),
     "RecordsUnreadable": Section(
-        "Some records cannot be decoded, so the pass rates describe only the rest.",
+        "Some records cannot be decoded, or their text was redacted, cut short or never captured,"
+        " so the pass rates describe only the rest.",
         [
             "The Health page gives their positions on the topic, and what is wrong with each.",
             "Save one to a file and run judgewatch inspect on it. Often a producer has changed.",

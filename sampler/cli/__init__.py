@@ -26,6 +26,7 @@ from sampler.cli.options import (
     names_in,
     text,
 )
+from sampler.cli.store_commands import store_commands
 from sampler.cli.trial_commands import trials
 from sampler.errors import CannotRunError
 
@@ -279,6 +280,7 @@ def generate(
 
 
 app.add_typer(trials)
+app.add_typer(store_commands)
 
 
 def main() -> None:

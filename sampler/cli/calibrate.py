@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from sampler.calibration import anchors, label_records, label_sheets, measure, verdicts
+from sampler.calibration.anchor_owners import with_owners
 from sampler.calibration.caveats import caveats
 from sampler.calibration.examples import Example
 from sampler.calibration.page import as_html
@@ -142,5 +143,5 @@ def _save(config: Config, criterion: Criterion, panel: Panel, found: measure.Mea
             criterion.name,
             panel.versions[criterion.name],
             Calibration(found.confusion, found.is_random, now, labelled_at),
-            anchors.choose(found.compared, criterion.scorer),
+            with_owners(database, anchors.choose(found.compared, criterion.scorer), found.compared),
         )

@@ -9,12 +9,12 @@ from sampler.cli import terminal
 from sampler.config import JUDGES_ARE_OFF
 from sampler.config.budget import Budget, Unit
 from sampler.config.criteria import Criterion
-from sampler.store.database import file_of
+from sampler.store.backends import backend_for
 
 
 def check_config(config_file: Path | None, options: Mapping[str, object]) -> None:
     config = configuration.load(config_file, options)
-    store = file_of(config.store)
+    store = backend_for(config.store).name
     judge, kafka = config.judge, config.kafka
     table = terminal.new_table(["Criterion", "Scorer"], ["Objective"])
     for criterion in config.enabled_criteria:

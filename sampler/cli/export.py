@@ -33,8 +33,8 @@ def export_store(
         lines = export(reader, kind, format_, query, criteria, Origin(origin) if origin else None)
         file = sys.stdout.buffer
         if out != "-":
-            if database.owns(Path(out)):
-                raise CannotRunError(f"--out would overwrite the store {database.path}")
+            if database.backend.owns(Path(out)):
+                raise CannotRunError(f"--out would overwrite the store {database.backend.name}")
             # Like the store, it holds conversations, so only its owner can read it.
             file = stack.enter_context(open(out, "wb", opener=partial(os.open, mode=0o600)))
         count = sum(bool(file.write(line)) for line in lines) - (format_ == "csv")

@@ -1,6 +1,7 @@
 """Watches the judges themselves: the names that their servers give, and their anchors' verdicts."""
 
 import asyncio
+import math
 import time
 from collections import Counter
 from contextlib import suppress
@@ -38,7 +39,6 @@ class DriftWatch:
         self._database = database
         self._metrics = metrics
         self._noted: set[tuple[str, str, str]] = set()
-        self._tried_at: dict[str, float] = {}
 
     async def run(self) -> None:
         await asyncio.gather(self._keep_looking(), self._keep_rechecking())
@@ -65,18 +65,18 @@ class DriftWatch:
         while True:
             await asyncio.sleep(_LOOK_SECONDS)
             for judge in self._panel.judges:
-                for criterion in filter(self._is_due, judge.questions):
+                for criterion in judge.questions:
+                    due_if_before = time.time() - self._settings.recheck_minutes * 60
                     with suppress(StoreUnavailableError):
-                        await self._recheck(judge, criterion)
+                        if await self._claim(judge, criterion, due_if_before):
+                            await self._recheck(judge, criterion)
 
-    def _is_due(self, criterion: str) -> bool:
+    async def _claim(self, judge: Judge, criterion: str, unless_after: float) -> bool:
+        """One replica rechecks for all."""
         trust = self._metrics.trust.get(criterion)
-        if not (trust and (known := trust.calibration)):
-            return False
-        last = known.recheck.at if known.recheck else known.calibrated_at
-        return (
-            time.time() - max(last, self._tried_at.get(criterion, 0))
-            >= self._settings.recheck_minutes * 60
+        whose = (self._database, criterion, judge.version)
+        return bool(trust and trust.calibration) and await asyncio.to_thread(
+            calibrations.claim_recheck, *whose, time.time(), unless_after
         )
 
     async def _recheck(self, judge: Judge, criterion: str) -> None:
@@ -87,10 +87,10 @@ class DriftWatch:
             outcome = await self._ask(judge, criterion, anchor)
             if outcome and outcome is not anchor.outcome:
                 outcome = await self._ask(judge, criterion, anchor)  # once could be chance
+            await self._claim(judge, criterion, math.inf)  # a recheck may outlast its interval
             answered += outcome is not None
             if outcome and outcome is not anchor.outcome:
                 changed_to[outcome] += 1
-        self._tried_at[criterion] = time.time()
         # An outage says nothing of drift, so the last result stands.
         if answered > len(anchors) / 2:
             stricter = changed_to[Outcome.FAIL]

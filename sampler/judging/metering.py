@@ -3,29 +3,40 @@
 import asyncio
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 
 from sampler.monitoring.judge_metrics import JudgeMetrics
-from sampler.sampling.ceiling import Ceiling
+from sampler.sampling.ceiling import Ceiling, Charge
 from sampler.store import charges
 from sampler.store.database import Database, StoreUnavailableError
 from scorers.judges import AfterCall, CallHooks, CallSize
 from scorers.judges.completion import Usage
 from scorers.judges.errors import JudgeError
 
+_RETRY_SECONDS = 1
+
+
+@dataclass(eq=False)
+class _Request:
+    taken: list[Charge]
+    is_granted: bool = False
+    failure: StoreUnavailableError | None = None
+
 
 class Meter:
-    """For one event loop."""
+    """For one event loop. The store has the last word, since other replicas spend there too."""
 
     def __init__(self, ceiling: Ceiling, database: Database, metrics: JudgeMetrics) -> None:
         self._ceiling = ceiling
         self._database = database
         self._metrics = metrics
+        self._limits = list(ceiling.used())
+        self._requests: list[_Request] = []
         self._saving = asyncio.Lock()
 
     def hooks_for(self, model: str) -> CallHooks:
         async def before_call(size: CallSize) -> AfterCall:
-            taken = await self._ceiling.take(model, size)
-            await self.save()  # first, so that not even a crash loop can overspend
+            taken = await self._take(model, size) if self._limits else []
 
             def after_call(seconds: float, usage: Usage | None, error: JudgeError | None) -> None:
                 self._ceiling.settle(model, size, taken, usage)
@@ -35,11 +46,42 @@ class Meter:
 
         return before_call
 
+    async def _take(self, model: str, size: CallSize) -> list[Charge]:
+        """The charge is stored before the call, so that not even a crash loop can overspend."""
+        asked_at = time.time()
+        while True:
+            request = _Request(await self._ceiling.take(model, size, asked_at))
+            self._requests.append(request)
+            async with self._saving:
+                if request in self._requests:  # calls that start together share one write
+                    with suppress(StoreUnavailableError):  # the workers report it
+                        await self._save()
+            if request.is_granted:
+                return request.taken
+            if request.failure:
+                await asyncio.sleep(_RETRY_SECONDS)
+                asked_at = time.time()  # the budget is not to blame for this wait
+
     async def save(self) -> None:
-        """Calls that start together share one write. Without the store, memory keeps the limit."""
-        async with self._saving:
-            if unsaved := self._ceiling.unsaved.copy():
-                self._ceiling.unsaved.clear()
-                expired = time.time() - max(limit.seconds for limit in self._ceiling.used())
-                with suppress(StoreUnavailableError):
-                    await asyncio.to_thread(charges.add, self._database, unsaved, expired)
+        """Stores refunds, and learns what the other replicas have spent."""
+        if self._limits:
+            async with self._saving:
+                await self._save()
+
+    async def _save(self) -> None:
+        requests, self._requests = self._requests, []
+        # Never sent twice: a refund that is lost errs on the safe side.
+        corrections, self._ceiling.corrections = self._ceiling.corrections, []
+        calls = [request.taken for request in requests]
+        try:
+            granted, stored = await asyncio.to_thread(
+                charges.charge, self._database, self._limits, corrections, calls, time.time()
+            )
+        except StoreUnavailableError as error:
+            for request in requests:
+                request.failure = error
+                self._ceiling.give_back(request.taken)
+            raise
+        for request, is_granted in zip(requests, granted, strict=True):
+            request.is_granted = is_granted
+        self._ceiling.recall(stored + [c for request in self._requests for c in request.taken])

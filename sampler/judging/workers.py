@@ -5,6 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from sampler.config import Config
 from sampler.counts import Counts
@@ -31,12 +32,15 @@ class JudgeWorkers(threading.Thread):
         ceiling: Ceiling,
         metrics: JudgeMetrics,
         on_stored: Callable[[Counts], None],
-        on_progress: Callable[[], None],
+        on_progress: Callable[[bool], None],
+        replicas: Callable[[], int],
     ) -> None:
+        """`on_progress` is told at every turn whether the store could be used."""
         super().__init__(name="judges", daemon=True)
         self._queue = JobQueue(database)
         self._on_stored = on_stored
         self._on_progress = on_progress
+        self._replicas = replicas
         self._ceiling = metrics.ceiling = ceiling
         self._meter = Meter(ceiling, database, metrics)
         self._panel = metrics.panel = Panel(
@@ -47,6 +51,7 @@ class JudgeWorkers(threading.Thread):
         )
         self._drift = DriftWatch(config.judge, self._panel, ceiling, database, metrics)
         self._leased: dict[asyncio.Task[Judgement], Job] = {}
+        self._unstored: list[tuple[Job, Judgement]] = []
         self._renew_at = 0.0
         self._stopping = threading.Event()
         self._log = LimitedLog(lines_per_minute=2)
@@ -68,14 +73,16 @@ class JudgeWorkers(threading.Thread):
             while not self._stopping.is_set():
                 if watching.done():
                     watching.result()  # raises, since it never returns
-                self._on_progress()
                 try:
                     await self._store_finished()
-                    await self._renew_leases()
+                    await self._renew()
                     await self._lease_more()
                 except StoreUnavailableError as error:
                     self._log.warning("store_unavailable", detail=str(error))
+                    self._on_progress(False)
                     await asyncio.sleep(1)
+                    continue
+                self._on_progress(True)
                 if self._leased:
                     await asyncio.wait(
                         self._leased, timeout=_IDLE_SECONDS, return_when=asyncio.FIRST_COMPLETED
@@ -84,20 +91,28 @@ class JudgeWorkers(threading.Thread):
                     await asyncio.sleep(_IDLE_SECONDS)
             watching.cancel()
             await self._drain()
-            await self._meter.save()
+            with suppress(StoreUnavailableError):
+                await self._meter.save()
 
     async def _store_finished(self) -> None:
-        finished = [task for task in self._leased if task.done()]
-        if finished:
-            results = [(self._leased[task], task.result()) for task in finished]
-            self._on_stored(await asyncio.to_thread(self._queue.finish, results))
-            for task in finished:
-                del self._leased[task]
+        await self._store_unstored()  # by itself, since it may have been stored after all
+        for task in [task for task in self._leased if task.done()]:
+            judgement = task.result()
+            # A chat's failures are spread over the replicas, and each sees only its own part.
+            judgement.repeats = {c: n * self._replicas() for c, n in judgement.repeats.items()}
+            self._unstored.append((self._leased.pop(task), judgement))
+        await self._store_unstored()
 
-    async def _renew_leases(self) -> None:
-        if self._leased and time.monotonic() >= self._renew_at:
+    async def _store_unstored(self) -> None:
+        if self._unstored:
+            self._on_stored(await asyncio.to_thread(self._queue.finish, self._unstored))
+            self._unstored = []
+
+    async def _renew(self) -> None:
+        if time.monotonic() >= self._renew_at:
             await asyncio.to_thread(self._queue.hold, list(self._leased.values()), LEASE_SECONDS)
-            self._renew_at = time.monotonic() + LEASE_SECONDS / 3
+            await self._meter.save()
+            self._renew_at = time.monotonic() + LEASE_SECONDS / 5
 
     async def _lease_more(self) -> None:
         """Takes only what can start soon, so that the newest jobs stay first in line."""
@@ -112,9 +127,8 @@ class JudgeWorkers(threading.Thread):
                 self._leased[task] = job
 
     async def _drain(self) -> None:
-        if not self._leased:
-            return
-        await asyncio.wait(self._leased, timeout=_DRAIN_SECONDS)
+        if self._leased:
+            await asyncio.wait(self._leased, timeout=_DRAIN_SECONDS)
         try:
             await self._store_finished()
             await asyncio.to_thread(self._queue.hold, list(self._leased.values()), 0)

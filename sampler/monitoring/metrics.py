@@ -20,6 +20,7 @@ from sampler.monitoring.window import TrailingWindow
 from sampler.records import Fate
 from sampler.sources import SourceStatus
 from sampler.store.jobs import QueueSize
+from sampler.store.retention import Pruner
 from scorers import Cause
 
 _CAUSES_OF_CHECKS = (Cause.SCORER_ERROR, Cause.MISSING_FIELD, Cause.TIMEOUT)
@@ -42,8 +43,14 @@ class Metrics(Collector):
         self.judges = JudgeMetrics(self._new, config.judge)
         self.source = SourceStatus()
         self.queue = QueueSize(0, 0.0)
-        self.store_is_up = True
+        self.store_id: str | None = None
+        self.store_is_up = {"consumer": False}  # as each loop last found it
+        self.pruner: Pruner | None = None
         self.heartbeats = Heartbeats()
+
+    @property
+    def can_use_store(self) -> bool:
+        return all(self.store_is_up.copy().values())
 
     def observe(self, counts: Counts) -> None:
         """Call it once the counts are in the store."""
@@ -64,7 +71,8 @@ class Metrics(Collector):
         with self._lock:
             families = [*self._counters(), *self.slices.collect(), *self.judges.collect()]
             recent = self._window.total()
-        return [*families, *self._rate_gauges(recent), *self._health_families()]
+        families += self._rate_gauges(recent)
+        return [*families, *self._health_families(), *self._store_families()]
 
     def _counters(self) -> Iterator[Metric]:
         yield self._new.counter(
@@ -147,8 +155,27 @@ class Metrics(Collector):
             "1 while the source or the store can be used.",
             [
                 ({"dependency": "source"}, not self.source.problem),
-                ({"dependency": "store"}, self.store_is_up),
+                ({"dependency": "store"}, self.can_use_store),
             ],
+        )
+
+    def _store_families(self) -> Iterator[Metric]:
+        """Every replica reads the same gauges from the store, so they must not be summed."""
+        pruner = self.pruner
+        yield self._new.gauge(
+            "store_info",
+            "The random id of the store.",
+            [({"store": self.store_id}, 1)] if self.store_id else [],
+        )
+        yield self._new.gauge(
+            "store_bytes",
+            "The room that the store's tables take.",
+            [({}, pruner.bytes_taken)] if pruner and pruner.bytes_taken else [],
+        )
+        yield self._new.counter(
+            "dropped_early",
+            "Rows deleted before their age, to keep the store within its size.",
+            [({"kind": kind}, n) for kind, n in pruner.dropped_early.items()] if pruner else [],
         )
         yield self._new.gauge(
             "queue_depth", "Sampled conversations with no verdicts yet.", [({}, self.queue.depth)]

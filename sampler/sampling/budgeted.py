@@ -2,18 +2,19 @@
 
 import math
 import time
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sampler.config.alerts import Drop
 from sampler.config.criteria import Criterion
 from sampler.counts import Counts
 from sampler.sampling import Allowance, Chances, Stratum, shares
+from sampler.sampling.feed import Feed, News
 from sampler.sampling.ledger import Ledger
 from sampler.sampling.suspicion import Suspicion
 from scorers import Outcome
-from scorers.rates import Tally
+from scorers.rates import Sums, Tally
 
 # The rest of the budget is room for the luck of the draw.
 _PLANNED_SHARE = 0.95
@@ -23,6 +24,9 @@ _SUSPECT_FACTOR = 60
 _LONG_SUSPECTED_SECONDS = 3600
 _SCREENED_MEMORY = 50
 _FORGOTTEN_BELOW = 1e-3
+_BACKLOG_BELIEVED_SECONDS = 10
+
+_Verdicts = defaultdict[tuple[str, str], Tally]  # by criterion and slice
 
 
 @dataclass(slots=True)
@@ -34,7 +38,18 @@ class _Load:
     suspected_until: float = -math.inf
 
 
+@dataclass
+class _Untold:
+    """What has happened here since the other replicas were last told."""
+
+    arrived: Counter[Stratum] = field(default_factory=Counter)
+    sampled: int = 0
+    verdicts: _Verdicts = field(default_factory=lambda: defaultdict(Tally))
+
+
 class BudgetedSampler:
+    """Replicas exchange what they see, so that each plans for all the traffic and one budget."""
+
     def __init__(
         self,
         criteria: list[Criterion],
@@ -53,15 +68,21 @@ class BudgetedSampler:
         self._started = Ledger(*allowance())
         self._queued: float = calls_queued
         self._observed: deque[tuple[Counts, float]] = deque()  # from the judges' thread
+        self._untold = _Untold()
+        self._waiting = self._waiting_told = 0.0
+        self._others = 0
+        self._others_waiting: dict[str, tuple[float, float]] = {}  # calls, and when that was so
+        self._is_new = True
 
     def plan(self, arrived: Mapping[Stratum, int], calls_waiting: float) -> dict[Stratum, Chances]:
-        while self._observed:
-            self._weigh(*self._observed.popleft())
+        self._weigh_observed()
         now, allowance = self._clock(), self._allowance()
         self._advance(now, allowance, arrived)
+        self._untold.arrived.update(arrived)
+        self._waiting = calls_waiting
         budget = allowance.calls
         recent = sum([load.demand for load in self._loads.values()])
-        demand = recent + min(calls_waiting, _MOST_WAITING_CALLS)
+        demand = recent + min(calls_waiting + self._unheard(), _MOST_WAITING_CALLS)
         if demand <= budget and self._queued <= budget / 2:
             return dict.fromkeys(arrived, Chances(1.0, 1.0))
         # The traffic estimate trails a surge. Paying off what that oversampled keeps the
@@ -79,7 +100,56 @@ class BudgetedSampler:
             chances[stratum] = shares.chances_for(judged, load.flagged / load.screened)
         return chances
 
-    def _advance(self, now: float, allowance: Allowance, arrived: Mapping[Stratum, int]) -> None:
+    def _unheard(self) -> float:
+        """The calls that other replicas have ahead of them, or have not told of yet."""
+        if not self._others:
+            return 0
+        # A burst comes to all at once, and each would otherwise spend the whole budget on its part.
+        as_here = self._untold.arrived.total() + max(0.0, self._waiting - self._waiting_told)
+        return self._others * as_here + sum([calls for calls, _ in self._others_waiting.values()])
+
+    def exchange(self, feed: Feed) -> None:
+        self._weigh_observed()
+        # Never told twice, should this fail: the estimates soon fade anyway.
+        untold, self._untold = self._untold, _Untold()
+        self._waiting_told = self._waiting
+        heard = feed.exchange(self._as_news(untold))
+        now, allowance = self._clock(), self._allowance()
+        self._others = feed.others
+        for replica, age, news in heard:
+            kept = math.exp(-age / allowance.seconds)
+            arrived = {Stratum(call, slice_): n * kept for call, slice_, n in news["arrived"]}
+            self._advance(now, allowance, arrived)
+            if not self._is_new:  # the queue that it started with holds those
+                self._queued += news["sampled"]
+            self._others_waiting[replica] = (news["waiting"], now - age)
+            verdicts: _Verdicts = defaultdict(Tally)
+            for criterion, slice_, outcome, *sums in news["verdicts"]:
+                if criterion in self._call_of:
+                    verdicts[criterion, slice_][Outcome(outcome)] = Sums(*sums)
+            self._weigh(verdicts, now)
+        self._others_waiting = {
+            replica: (calls, at)
+            for replica, (calls, at) in self._others_waiting.items()
+            if now - at < _BACKLOG_BELIEVED_SECONDS
+        }
+        self._is_new = False
+
+    def _as_news(self, untold: _Untold) -> News:
+        if not (untold.arrived or untold.verdicts):
+            return {}
+        return {
+            "arrived": [[*stratum, count] for stratum, count in untold.arrived.items()],
+            "waiting": self._waiting if untold.arrived else 0,
+            "sampled": untold.sampled,
+            "verdicts": [
+                [*key, outcome, sums.count, sums.weight, sums.weight_squared]
+                for key, tally in untold.verdicts.items()
+                for outcome, sums in tally.items()
+            ],
+        }
+
+    def _advance(self, now: float, allowance: Allowance, arrived: Mapping[Stratum, float]) -> None:
         periods = (now - self._updated_at) / allowance.seconds
         self._started.limit, self._started.seconds = allowance
         # The periods in which nothing arrived worked the queue off too.
@@ -116,15 +186,22 @@ class BudgetedSampler:
         load.screened = load.screened * kept + 1
         load.flagged = load.flagged * kept + flagged
         self._queued += sampled
+        self._untold.sampled += sampled
 
     def observe(self, counts: Counts) -> None:
         self._observed.append((counts, self._clock()))
 
-    def _weigh(self, counts: Counts, now: float) -> None:
-        tallies: defaultdict[tuple[str, str], Tally] = defaultdict(Tally)
-        for key, sums in counts.tallies.items():
-            if key.outcome in (Outcome.PASS, Outcome.FAIL) and key.criterion in self._call_of:
-                tallies[key.criterion, key.slice][key.outcome].merge(sums)
+    def _weigh_observed(self) -> None:
+        while self._observed:
+            counts, at = self._observed.popleft()
+            tallies: _Verdicts = defaultdict(Tally)
+            for key, sums in counts.tallies.items():
+                if key.outcome in (Outcome.PASS, Outcome.FAIL) and key.criterion in self._call_of:
+                    for each in (tallies, self._untold.verdicts):
+                        each[key.criterion, key.slice][key.outcome].merge(sums)
+            self._weigh(tallies, at)
+
+    def _weigh(self, tallies: _Verdicts, now: float) -> None:
         for (criterion, slice_), tally in tallies.items():
             failures, passes = tally[Outcome.FAIL], tally[Outcome.PASS]
             if seconds := self._suspicion.seconds_of_attention(

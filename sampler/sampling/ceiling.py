@@ -3,7 +3,6 @@
 import asyncio
 import math
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -71,10 +70,20 @@ class Ceiling:
             guess = self._cost(limit.unit, model, *_GUESSED_TOKENS)
             ledger = Ledger(limit.amount, limit.seconds)
             self._accounts[limit.unit] = _Account(limit, ledger, guess, guess)
-        for unit, at, amount in sorted(earlier):
-            if unit in self._accounts:
-                self._accounts[unit].ledger.charge(amount, at)
-        self.unsaved: defaultdict[tuple[Unit, float], float] = defaultdict(float)
+        self.corrections: list[Charge] = []  # that the store has not been told of
+        self.recall(earlier)
+
+    def recall(self, charges: Iterable[Charge]) -> None:
+        """Replaces what it knows with what all replicas have been charged."""
+        ledgers = {u: Ledger(a.limit.amount, a.limit.seconds) for u, a in self._accounts.items()}
+        for unit, at, amount in sorted(charges):
+            if unit in ledgers:
+                ledgers[unit].enter(amount, at)
+        for unit, at, amount in self.corrections:
+            ledgers[unit].correct(amount, at)
+        for unit, ledger in ledgers.items():
+            ledger.room(self._clock())  # drops what has expired
+            self._accounts[unit].ledger = ledger
 
     def allowance(self) -> Allowance:
         """What the tightest limit buys. There must be one."""
@@ -92,26 +101,28 @@ class Ceiling:
                 calls = min(calls, max(0.0, account.ledger.room(now)) // each)
         return calls
 
-    async def take(self, model: str, size: CallSize) -> list[Charge]:
-        """Waits for room. Raises JudgeError if there is none in time."""
+    async def take(self, model: str, size: CallSize, asked_at: float | None = None) -> list[Charge]:
+        """Waits for room, as far as it knows. Raises JudgeError if there is none in time."""
         input_tokens = math.ceil(size.prompt_bytes * self._tokens_per_byte)
         most = {u: self._cost(u, model, input_tokens, size.max_tokens) for u in self._accounts}
         for unit, amount in most.items():
             if amount > (limit := self._accounts[unit].limit).amount:
                 detail = f"one call may need {amount:g} of the {limit.amount:g} in {limit.setting}"
                 raise JudgeError(Cause.BUDGET, detail)
-        gives_up_at = self._clock() + self._settings.max_wait_seconds
+        gives_up_at = (asked_at or self._clock()) + self._settings.max_wait_seconds
         async with self._turn:
             while any(a.ledger.room(self._clock()) < most[u] for u, a in self._accounts.items()):
                 if self._clock() > gives_up_at:
                     raise JudgeError(Cause.BUDGET, "the budget is used up")
                 await asyncio.sleep(_WAIT_STEP_SECONDS)
-        charges = []
-        for unit, amount in most.items():
-            at = self._accounts[unit].ledger.charge(amount, self._clock())
-            self.unsaved[unit, at] += amount
-            charges.append(Charge(unit, at, amount))
-        return charges
+        return [
+            Charge(unit, self._accounts[unit].ledger.charge(amount, self._clock()), amount)
+            for unit, amount in most.items()
+        ]
+
+    def give_back(self, taken: list[Charge]) -> None:
+        for unit, at, amount in taken:
+            self._accounts[unit].ledger.correct(-amount, at)
 
     def settle(self, model: str, size: CallSize, taken: list[Charge], usage: Usage | None) -> None:
         """A call whose server reports no usage keeps its whole reservation."""
@@ -125,7 +136,7 @@ class Ceiling:
             cost = self._cost(unit, model, *tokens) if tokens else reserved
             if cost != reserved:
                 account.ledger.correct(cost - reserved, at)
-                self.unsaved[unit, at] += cost - reserved
+                self.corrections.append(Charge(unit, at, cost - reserved))
             account.reserved += (reserved - account.reserved) * (1 - kept)
             account.spent += cost
             if not size.is_retry:

@@ -18,9 +18,12 @@ class Ledger:
         """Returns the time under which it is entered."""
         step = self.seconds / _STEPS
         at = math.ceil(now / step) * step
+        self.enter(amount, at)
+        return at
+
+    def enter(self, amount: float, at: float) -> None:
         self._by_time.setdefault(at, 0.0)
         self.correct(amount, at)
-        return at
 
     def correct(self, amount: float, at: float) -> None:
         if at in self._by_time:

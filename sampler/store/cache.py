@@ -5,18 +5,16 @@ from collections.abc import Mapping
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
-from sqlalchemy.dialects.sqlite import insert
 
 from sampler.judging.panel import Verdicts
 from sampler.store.database import Database, StoreUnavailableError
 from sampler.store.schema import verdict_cache
-from sampler.store.statements import execute_many
+from sampler.store.statements import Rows, insert_missing
 
 _VERDICTS: TypeAdapter[Verdicts] = TypeAdapter(Verdicts)
 _OF_KEYS = sa.select(verdict_cache.c.key, verdict_cache.c.verdicts).where(
     verdict_cache.c.key.in_(sa.bindparam("keys", expanding=True))
 )
-_ADD = insert(verdict_cache).on_conflict_do_nothing()
 
 
 class VerdictCache:
@@ -39,12 +37,16 @@ class VerdictCache:
 
     def add(self, entries: Mapping[str, Verdicts]) -> None:
         with self._database.transaction() as connection:
-            add(connection, entries, time.time())
+            insert_missing(connection, verdict_cache, rows_for(entries, None, time.time()))
 
 
-def add(connection: sa.Connection, entries: Mapping[str, Verdicts], now: float) -> None:
-    rows = [
-        {"key": key, "verdicts": _VERDICTS.dump_python(verdicts, mode="json"), "stored_at": now}
+def rows_for(entries: Mapping[str, Verdicts], conversation: str | None, now: float) -> Rows:
+    return [
+        {
+            "key": key,
+            "conversation": conversation,
+            "verdicts": _VERDICTS.dump_python(verdicts, mode="json"),
+            "stored_at": now,
+        }
         for key, verdicts in entries.items()
     ]
-    execute_many(connection, _ADD, rows)

@@ -5,24 +5,29 @@ from contextlib import closing
 from dataclasses import asdict
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.sqlite import insert
 
 from sampler.calibration.anchors import Anchor, Recheck
 from sampler.calibration.trust import Calibration, Trust
-from sampler.store.database import Database, file_of
+from sampler.store.database import Database
 from sampler.store.schema import calibrations, served_models
-from sampler.store.statements import adding_up, as_dicts, execute_many
+from sampler.store.statements import as_dicts, in_key_order, insert_missing, upsert
 from scorers import Outcome
 from scorers.calibration import Confusion
 from scorers.rates import Sums
 
 
 def save(
-    database: Database, criterion: str, version: str, new: Calibration, anchors: list[Anchor]
+    database: Database,
+    criterion: str,
+    version: str,
+    new: Calibration,
+    anchors: list[tuple[Anchor, list[str]]],
 ) -> None:
+    """Each anchor comes with the keys of the users whose conversation it is."""
     row = asdict(new) | {"criterion": criterion, "version": version}
+    row |= {"claimed_at": new.calibrated_at, "anchors": [[*a, users] for a, users in anchors]}
     with database.transaction() as connection:
-        connection.execute(adding_up(calibrations), row | {"anchors": list(map(list, anchors))})
+        upsert(connection, calibrations, [row])
 
 
 def read_trust(connection: sa.Connection, versions: Mapping[str, str]) -> dict[str, Trust]:
@@ -50,7 +55,7 @@ def read_trust(connection: sa.Connection, versions: Mapping[str, str]) -> dict[s
 
 def trust_in(store: str, versions: Mapping[str, str]) -> dict[str, Trust]:
     """With no store, nothing is known."""
-    if not (versions and file_of(store).exists()):
+    if not (versions and Database(store).revision()):
         return {criterion: Trust(version) for criterion, version in versions.items()}
     with closing(Database.for_reading(store)) as database, database.transaction() as connection:
         return read_trust(connection, versions)
@@ -60,7 +65,7 @@ def note_names(database: Database, seen: Iterable[tuple[str, str, str]], now: fl
     """Each is a criterion, a version and a name."""
     rows = [{"criterion": c, "version": v, "name": n, "first_seen": now} for c, v, n in seen]
     with database.transaction() as connection:
-        execute_many(connection, insert(served_models).on_conflict_do_nothing(), rows)
+        insert_missing(connection, served_models, rows)
 
 
 def note_start(database: Database, versions: Mapping[str, str], now: float) -> None:
@@ -75,13 +80,23 @@ def note_start(database: Database, versions: Mapping[str, str], now: float) -> N
             for criterion, version in versions.items()
             if latest.get(criterion) != version
         ]
-        execute_many(connection, adding_up(served_models), rows)
+        upsert(connection, served_models, in_key_order(served_models, rows))
+
+
+def claim_recheck(
+    database: Database, criterion: str, version: str, now: float, unless_after: float
+) -> bool:
+    """Whether the recheck is this replica's to do: no other has worked on one lately."""
+    update = sa.update(calibrations).filter_by(criterion=criterion, version=version)
+    with database.transaction() as connection:
+        is_free = calibrations.c.claimed_at <= unless_after
+        return bool(connection.execute(update.where(is_free), {"claimed_at": now}).rowcount)
 
 
 def read_anchors(database: Database, criterion: str, version: str) -> list[Anchor]:
     query = sa.select(calibrations.c.anchors).filter_by(criterion=criterion, version=version)
     with database.transaction() as connection:
-        return [Anchor(masked, Outcome(outcome)) for masked, outcome in connection.scalar(query)]
+        return [Anchor(masked, Outcome(outcome)) for masked, outcome, _ in connection.scalar(query)]
 
 
 def save_recheck(

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 import sqlalchemy as sa
 
+from sampler.store.columns import TEXT
 from sampler.store.schema import conversations, jobs, labels, verdicts
 from sampler.store.statements import as_dicts
 
@@ -14,7 +15,7 @@ Row = dict[str, Any]
 
 _PLACE = (verdicts.c.event_ms, verdicts.c.conversation)
 _NEWEST_FIRST = [column.desc() for column in _PLACE]
-_AS_TEXT = sa.cast(conversations.c.masked, sa.Text)
+_AS_TEXT = sa.cast(conversations.c.masked, TEXT)
 
 
 class Place(NamedTuple):
@@ -123,7 +124,7 @@ def _newest(connection: sa.Connection, query: sa.Select[*tuple[Any, ...]], most:
 
 
 def _may_hold(column: sa.ColumnElement[str], text: str) -> sa.ColumnElement[bool]:
-    """SQLite ignores the case of ASCII alone, so any other letter that has two is a wildcard."""
+    """The store ignores the case of ASCII alone, so any other cased letter is a wildcard."""
     pattern = "".join(
         f"/{c}" if c in "/%_" else "_" if not c.isascii() and c.lower() != c.upper() else c
         for c in text

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from sampler.store.database import Database
-from sampler.store.schema import IS_JUDGED, labels, verdicts
-from sampler.store.statements import adding_up, as_dicts
+from sampler.store.schema import IS_JUDGED, conversations, labels, verdicts
+from sampler.store.statements import as_dicts, upsert
 from scorers import Outcome
 
 UNSURE = "unsure"
@@ -36,10 +36,12 @@ def save(database: Database, key: LabelKey, label: str, note: str, now: float) -
         if key.origin is Origin.REVIEW
         else verdicts.c.outcome.in_([Outcome.PASS, Outcome.FAIL]),
     )
+    # Keeps retention from deleting the conversation meanwhile.
+    query = query.join_from(verdicts, conversations).with_for_update(read=True, of=conversations)
     with database.transaction() as connection:
         if verdict := connection.execute(query).first():
             said = {"label": label, "note": note, "labelled_at": now}
-            connection.execute(adding_up(labels), key._asdict() | said | verdict._asdict())
+            upsert(connection, labels, [key._asdict() | said | verdict._asdict()])
     return verdict is not None
 
 

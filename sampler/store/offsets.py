@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.sqlite import insert
 
 from sampler.records import Advance, Checkpoint
 from sampler.store.database import Database
 from sampler.store.schema import offsets
+from sampler.store.statements import insert_missing
 
 _COMPARE_AND_SET = sa.update(offsets).where(
     offsets.c.topic == sa.bindparam("old_topic"),
@@ -30,7 +30,7 @@ def advance(connection: sa.Connection, advances: list[Advance]) -> None:
             "old_next_offset": old.next_offset,
             **new._asdict(),
         }
-        for topic, partition, old, new in advances
+        for topic, partition, old, new in sorted(advances)  # in one order, against deadlocks
     ]
     if rows and connection.execute(_COMPARE_AND_SET, rows).rowcount != len(rows):
         raise OffsetConflictError
@@ -54,7 +54,7 @@ class Offsets:
         ]
         if rows:
             with self._database.transaction() as connection:
-                connection.execute(insert(offsets).on_conflict_do_nothing(), rows)
+                insert_missing(connection, offsets, rows)
 
     def advance(self, advances: list[Advance]) -> None:
         with self._database.transaction() as connection:

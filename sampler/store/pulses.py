@@ -1,4 +1,4 @@
-"""What the service last said of itself."""
+"""What each replica last said of itself."""
 
 from typing import Any
 
@@ -6,14 +6,18 @@ import sqlalchemy as sa
 
 from sampler.store.database import Database
 from sampler.store.schema import pulses
-from sampler.store.statements import adding_up
+from sampler.store.statements import as_dicts, upsert
+
+_KEPT_SECONDS = 900
 
 
 def save(database: Database, pulse: dict[str, Any]) -> None:
+    """Also drops the replicas that have long been gone."""
+    row = {"replica": pulse["replica"], "at": pulse["at"], "pulse": pulse}
     with database.transaction() as connection:
-        connection.execute(adding_up(pulses), {"deployment": pulse["deployment"], "pulse": pulse})
+        connection.execute(sa.delete(pulses).where(pulses.c.at < pulse["at"] - _KEPT_SECONDS))
+        upsert(connection, pulses, [row])
 
 
-def latest(connection: sa.Connection) -> dict[str, Any] | None:
-    pulse: dict[str, Any] | None = connection.scalar(sa.select(pulses.c.pulse))
-    return pulse
+def read(connection: sa.Connection) -> list[dict[str, Any]]:
+    return [row["pulse"] for row in as_dicts(connection, sa.select(pulses.c.pulse))]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cache
 
 import sqlalchemy as sa
 
@@ -14,52 +15,46 @@ SPANS = (1, 10, 60, 360)  # in minutes; each divides the next
 SUMS = [f"{o}_{name}" for o in Outcome for name in ("count", "weight", "weight_squared")]
 FIRST_SUM = {outcome: SUMS.index(f"{outcome}_count") for outcome in Outcome}
 
-
-_LEVELS = sa.union_all(
-    *(
-        sa.select(
-            by_slice.label("by_slice"), sa.literal_column(str(span), sa.Integer).label("span")
-        )
-        for by_slice in (sa.true(), sa.false())
-        for span in SPANS
-    )
+_SPANS = sa.union_all(
+    *(sa.select(sa.literal_column(str(span), sa.Integer).label("span")) for span in SPANS)
 ).subquery()
-_MINUTE = sa.bindparam("of_minute", type_=sa.BigInteger)
-# The database copies a minute's row to every level, at half the cost of sending it each copy.
-_ADD = adding_up(rollups, *SUMS).from_select(
-    list(rollups.c),
-    sa.select(
-        *_LEVELS.c,
-        _MINUTE - _MINUTE % _LEVELS.c.span,
-        sa.bindparam("of_criterion"),
-        sa.case((_LEVELS.c.by_slice, sa.bindparam("of_slice")), else_=sa.literal_column("''")),
-        *(sa.bindparam(name) for name in SUMS),
-    ).where(sa.true()),  # without a WHERE, SQLite reads ON CONFLICT as part of a join
+_KEY = ("of_by_slice", "of_minute", "of_criterion", "of_slice")
+_FIRST, _SPAN = (sa.bindparam(name, type_=sa.BigInteger) for name in ("first", "of_span"))
+_DROP_IF_EMPTY = sa.delete(rollups).where(
+    rollups.c.by_slice.in_([sa.false(), sa.true()]),  # lets the key be used
+    rollups.c.span == _SPAN,
+    rollups.c.minute == _FIRST,
+    ~sa.exists().where(tallies.c.minute >= _FIRST, tallies.c.minute < _FIRST + _SPAN),
 )
 
 
+@cache
+def _adding(dialect: str) -> sa.Executable:
+    """The database copies a minute's row to every span, at half the cost of sending each copy."""
+    by_slice, minute, criterion, slice_ = (
+        sa.bindparam(name, type_=rollups.c[name.removeprefix("of_")].type) for name in _KEY
+    )
+    sums = (sa.bindparam(name, type_=rollups.c[name].type) for name in SUMS)
+    first = minute - minute % _SPANS.c.span
+    copies = sa.select(by_slice, _SPANS.c.span, first, criterion, slice_, *sums)
+    # Without a WHERE, SQLite reads ON CONFLICT as part of a join.
+    return adding_up(dialect, rollups, *SUMS).from_select(list(rollups.c), copies.where(sa.true()))
+
+
 def add(connection: sa.Connection, counts: Counts) -> None:
-    rows: defaultdict[tuple[int, str, str], list[float]] = defaultdict(lambda: [0] * len(SUMS))
+    rows: defaultdict[tuple[object, ...], list[float]] = defaultdict(lambda: [0] * len(SUMS))
     for (minute, slice_, criterion, outcome, _), sums in counts.tallies.items():
-        row, place = rows[minute, slice_, criterion], FIRST_SUM[outcome]
-        row[place] += sums.count
-        row[place + 1] += sums.weight
-        row[place + 2] += sums.weight_squared
-    names = ("of_minute", "of_slice", "of_criterion", *SUMS)
+        place = FIRST_SUM[outcome]
+        for row in rows[True, minute, criterion, slice_], rows[False, minute, criterion, ""]:
+            row[place] += sums.count
+            row[place + 1] += sums.weight
+            row[place + 2] += sums.weight_squared
+    names = (*_KEY, *SUMS)
     values = [dict(zip(names, (*key, *row), strict=True)) for key, row in rows.items()]
-    execute_many(connection, _ADD, values)
+    execute_many(connection, _adding(connection.dialect.name), values)
 
 
 def forget(connection: sa.Connection, minutes: Collection[int]) -> None:
     """Tallies of these minutes were deleted. A span goes with the last of its tallies."""
-    for span, first in {(span, minute - minute % span) for span in SPANS for minute in minutes}:
-        if not connection.scalar(
-            sa.select(sa.exists().where(tallies.c.minute.between(first, first + span - 1)))
-        ):
-            connection.execute(
-                sa.delete(rollups).where(
-                    rollups.c.by_slice.in_([False, True]),  # lets the key be used
-                    rollups.c.span == span,
-                    rollups.c.minute == first,
-                )
-            )
+    spans = {(span, minute - minute % span) for span in SPANS for minute in minutes}
+    execute_many(connection, _DROP_IF_EMPTY, [{"of_span": s, "first": first} for s, first in spans])

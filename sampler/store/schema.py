@@ -11,22 +11,30 @@ from sqlalchemy import (
     Integer,
     MetaData,
     Table,
-    Text,
     text,
 )
+
+from sampler.store.columns import SERIAL, SLICE, TEXT
 
 REVISION = "0001"
 
 metadata = MetaData()
 
-deployment = Table("deployment", metadata, Column("name", Text, primary_key=True))
+# One row.
+identity = Table(
+    "identity",
+    metadata,
+    Column("id", TEXT, primary_key=True),
+    Column("salt", TEXT, nullable=False),
+    Column("deployment", TEXT),
+)
 
 offsets = Table(
     "offsets",
     metadata,
-    Column("topic", Text, primary_key=True),
+    Column("topic", TEXT, primary_key=True),
     Column("partition", Integer, primary_key=True),
-    Column("topic_id", Text, nullable=False),
+    Column("topic_id", TEXT, nullable=False),
     Column("next_offset", BigInteger, nullable=False),
 )
 
@@ -35,7 +43,7 @@ fates = Table(
     "fates",
     metadata,
     Column("minute", BigInteger, primary_key=True),
-    Column("fate", Text, primary_key=True),
+    Column("fate", TEXT, primary_key=True),
     Column("count", BigInteger, nullable=False),
 )
 
@@ -43,10 +51,10 @@ tallies = Table(
     "tallies",
     metadata,
     Column("minute", BigInteger, primary_key=True),
-    Column("slice", Text, primary_key=True),
-    Column("criterion", Text, primary_key=True),
-    Column("outcome", Text, primary_key=True),
-    Column("cause", Text, primary_key=True),
+    Column("slice", SLICE, primary_key=True),
+    Column("criterion", TEXT, primary_key=True),
+    Column("outcome", TEXT, primary_key=True),
+    Column("cause", TEXT, primary_key=True),
     Column("count", BigInteger, nullable=False),
     Column("weight", Double, nullable=False),
     Column("weight_squared", Double, nullable=False),
@@ -61,8 +69,8 @@ rollups = Table(
     Column("by_slice", Boolean, primary_key=True),  # if not, the row sums all slices
     Column("span", Integer, primary_key=True),
     Column("minute", BigInteger, primary_key=True),  # the span's first
-    Column("criterion", Text, primary_key=True),
-    Column("slice", Text, primary_key=True),
+    Column("criterion", TEXT, primary_key=True),
+    Column("slice", SLICE, primary_key=True),
     *(
         Column(f"{outcome}_{name}", kind, nullable=False)
         for outcome in ("pass", "fail", "not_applicable", "not_evaluated")
@@ -74,17 +82,20 @@ rollups = Table(
 conversations = Table(
     "conversations",
     metadata,
-    Column("key", Text, primary_key=True),
-    Column("topic", Text, nullable=False),
+    Column("key", TEXT, primary_key=True),
+    Column("topic", TEXT, nullable=False),
     Column("partition", Integer),
     Column("offset", BigInteger, nullable=False),
     Column("event_time", Double, nullable=False),
-    Column("stored_at", Double, nullable=False, index=True),
-    Column("slice", Text, nullable=False),
+    Column("stored_at", Double, nullable=False),
+    Column("size", BigInteger, nullable=False),  # reckoned, in bytes, with all that belongs to it
+    Column("user_key", TEXT),
+    Column("slice", SLICE, nullable=False),
     # How the question and the reply begin, so that a list need not read whole conversations.
-    Column("asked", Text, nullable=False),
-    Column("replied", Text, nullable=False),
+    Column("asked", TEXT, nullable=False),
+    Column("replied", TEXT, nullable=False),
     Column("masked", JSON, nullable=False),
+    Index("ix_conversations_stored_at", "stored_at", "size"),
 )
 
 # Spelled out, because a partial index serves only queries that repeat its condition.
@@ -94,19 +105,19 @@ verdicts = Table(
     "verdicts",
     metadata,
     Column("conversation", ForeignKey("conversations.key", ondelete="CASCADE"), primary_key=True),
-    Column("criterion", Text, primary_key=True),
-    Column("outcome", Text, nullable=False),
-    Column("cause", Text),
-    Column("reason", Text, nullable=False),
+    Column("criterion", TEXT, primary_key=True),
+    Column("outcome", TEXT, nullable=False),
+    Column("cause", TEXT),
+    Column("reason", TEXT, nullable=False),
     Column("spans", JSON, nullable=False),
     Column("evidence", JSON, nullable=False),
-    Column("label", Text, nullable=False),
-    Column("version", Text, nullable=False),
+    Column("label", TEXT, nullable=False),
+    Column("version", TEXT, nullable=False),
     Column("turns_left_out", Integer, nullable=False),
     Column("probability", Double, nullable=False),
     # The conversation's event time and slice, copied so that one index answers a list.
     Column("event_ms", BigInteger, nullable=False),
-    Column("in_slice", Text, nullable=False),
+    Column("in_slice", SLICE, nullable=False),
     Index("ix_verdicts_listed", "criterion", "outcome", "event_ms", "conversation", "in_slice"),
     Index(
         "ix_verdicts_judged",
@@ -122,15 +133,15 @@ labels = Table(
     "labels",
     metadata,
     Column("conversation", ForeignKey("conversations.key", ondelete="CASCADE"), primary_key=True),
-    Column("criterion", Text, primary_key=True),
-    Column("origin", Text, primary_key=True),
-    Column("labeller", Text, primary_key=True),
-    Column("label", Text, nullable=False),
-    Column("note", Text, nullable=False),
+    Column("criterion", TEXT, primary_key=True),
+    Column("origin", TEXT, primary_key=True),
+    Column("labeller", TEXT, primary_key=True),
+    Column("label", TEXT, nullable=False),
+    Column("note", TEXT, nullable=False),
     Column("labelled_at", Double, nullable=False),
     # The verdict as it was then: its outcome, its judge and the chance that it was sampled.
-    Column("verdict", Text, nullable=False),
-    Column("version", Text, nullable=False),
+    Column("verdict", TEXT, nullable=False),
+    Column("version", TEXT, nullable=False),
     Column("probability", Double, nullable=False),
 )
 
@@ -138,21 +149,41 @@ labels = Table(
 skipped = Table(
     "skipped",
     metadata,
-    Column("id", Integer, primary_key=True),
-    Column("fate", Text, nullable=False),
-    Column("detail", Text, nullable=False),
-    Column("topic", Text, nullable=False),
+    Column("id", SERIAL, primary_key=True),
+    Column("fate", TEXT, nullable=False),
+    Column("detail", TEXT, nullable=False),
+    Column("topic", TEXT, nullable=False),
     Column("partition", Integer),
     Column("offset", BigInteger, nullable=False),
     Column("stored_at", Double, nullable=False),
 )
 
-# What the service last said of itself, for commands that have only the store.
+# What each replica last said of itself, for the pages and for commands that have only the store.
 pulses = Table(
     "pulses",
     metadata,
-    Column("deployment", Text, primary_key=True),
+    Column("replica", TEXT, primary_key=True),
+    Column("at", Double, nullable=False),
     Column("pulse", JSON, nullable=False),
+)
+
+news = Table(
+    "news",
+    metadata,
+    Column("id", SERIAL, primary_key=True),
+    Column("replica", TEXT, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("news", JSON, nullable=False),
+    sqlite_autoincrement=True,  # or a reader would miss an id that is used again
+)
+
+# The number of each writer's last transaction that counted something.
+receipts = Table(
+    "receipts",
+    metadata,
+    Column("writer", TEXT, primary_key=True),
+    Column("number", BigInteger, nullable=False),
+    Column("stored_at", Double, nullable=False),
 )
 
 # One job holds all of a conversation's criteria, so that what the `pii` judge finds can be masked
@@ -169,18 +200,19 @@ jobs = Table(
 verdict_cache = Table(
     "verdict_cache",
     metadata,
-    Column("key", Text, primary_key=True),
+    Column("key", TEXT, primary_key=True),
+    # The one that was judged, if it is stored. Reasons quote it, so they go when it does.
+    Column("conversation", ForeignKey("conversations.key", ondelete="CASCADE"), index=True),
     Column("verdicts", JSON, nullable=False),
     Column("stored_at", Double, nullable=False, index=True),
 )
 
-# What judge calls were charged to the budget lately, so that a restart does not refill it.
+# What judge calls were charged to the budget lately, by all replicas.
 charges = Table(
     "charges",
     metadata,
-    Column("key", Text, primary_key=True),
-    Column("at", Double, nullable=False, index=True),
-    Column("unit", Text, nullable=False),
+    Column("unit", TEXT, primary_key=True),
+    Column("at", Double, primary_key=True),
     Column("amount", Double, nullable=False),
 )
 
@@ -188,21 +220,22 @@ charges = Table(
 calibrations = Table(
     "calibrations",
     metadata,
-    Column("criterion", Text, primary_key=True),
-    Column("version", Text, primary_key=True),
+    Column("criterion", TEXT, primary_key=True),
+    Column("version", TEXT, primary_key=True),
     Column("confusion", JSON, nullable=False),
     Column("is_random", Boolean, nullable=False),
     Column("calibrated_at", Double, nullable=False),
     Column("labelled_at", Double, nullable=False),
     Column("recheck", JSON),
+    Column("claimed_at", Double, nullable=False),  # when a replica last worked on a recheck
     Column("anchors", JSON, nullable=False),
 )
 
 served_models = Table(
     "served_models",
     metadata,
-    Column("criterion", Text, primary_key=True),
-    Column("version", Text, primary_key=True),
-    Column("name", Text, primary_key=True),
+    Column("criterion", TEXT, primary_key=True),
+    Column("version", TEXT, primary_key=True),
+    Column("name", TEXT, primary_key=True),
     Column("first_seen", Double, nullable=False),
 )

@@ -6,6 +6,7 @@ from sampler.counts import Counts, TallyKey
 from sampler.records import Fate
 from sampler.store.database import Database
 from sampler.store.schema import fates, tallies
+from sampler.store.statements import whole_sum
 from scorers import Cause, Outcome
 from scorers.rates import Sums
 
@@ -13,8 +14,11 @@ from scorers.rates import Sums
 def read_totals(database: Database) -> Counts:
     """Summed over all minutes and slices."""
     keys = (tallies.c.criterion, tallies.c.outcome, tallies.c.cause)
-    sums = (sa.func.sum(tallies.c[name]) for name in ("count", "weight", "weight_squared"))
-    by_fate = sa.select(fates.c.fate, sa.func.sum(fates.c["count"])).group_by(fates.c.fate)
+    sums = [
+        whole_sum(tallies.c["count"]),
+        *map(sa.func.sum, [tallies.c.weight, tallies.c.weight_squared]),
+    ]
+    by_fate = sa.select(fates.c.fate, whole_sum(fates.c["count"])).group_by(fates.c.fate)
     counts = Counts()
     with database.transaction() as connection:
         for fate, count in connection.execute(by_fate):

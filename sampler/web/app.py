@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from sampler.store.database import Database, owner_of
+from sampler.store.database import Database
 from sampler.web import api, layout, pages, sign_in
 from sampler.web.access import Access
 from sampler.web.errors import RequestError
@@ -20,7 +20,7 @@ from sampler.web.reports.reading import Reader, Reading, Report
 Endpoint = Callable[[Request], Response]
 
 
-def build_app(reader: Reader, writer: Database) -> Starlette:
+def build_app(reader: Reader, writer: Database, deployment: str) -> Starlette:
     routes = [
         Route("/", _page(pages.overview)),
         Route("/criteria/{name}", _page(pages.criterion)),
@@ -41,8 +41,6 @@ def build_app(reader: Reader, writer: Database) -> Starlette:
         Route("/api/export/{kind}.{format}", api.download),
         Mount("/static", StaticFiles(packages=[("sampler.web", "static")])),
     ]
-    with reader.database.transaction() as connection:
-        deployment = owner_of(connection) or reader.config.name
     access = Access(reader.config.web, deployment)
     app = Starlette(
         routes=routes,

@@ -1,5 +1,6 @@
-"""What the running service says of itself. It is stored, so that `serve` and `status` know too."""
+"""What a replica says of itself. It is stored, for the other replicas, `serve` and `status`."""
 
+import socket
 import threading
 import time
 from collections import Counter, defaultdict
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 Pulse = dict[str, Any]
 SECONDS_BETWEEN = 10
+_LAST_WORD_SECONDS = 6
 _WORDING = {"question", "fail_when", "pass_when"}
 # By the name in a pulse: the metric, and the label that it is summed by.
 _JUDGE_FIGURES = {
@@ -49,7 +51,7 @@ class PulseTaker(threading.Thread):
         self._database = database
         self._stopping = threading.Event()
         self._constant = {
-            "deployment": config.name,
+            "replica": f"{socket.gethostname()}:{service.metrics_port}",
             "criteria": describe(config.active_criteria),
             "slices": list(config.slices),
             "started_at": time.time(),
@@ -91,7 +93,7 @@ class PulseTaker(threading.Thread):
 
     def close(self) -> None:
         self._stopping.set()
-        self.join()
+        self.join(_LAST_WORD_SECONDS)
 
     def _save(self) -> None:
         with suppress(StoreUnavailableError):  # the consumer reports it

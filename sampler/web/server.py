@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING
 
 import uvicorn
+from starlette.applications import Starlette
 
 from sampler.config import Config
 from sampler.config.web import Web
@@ -48,10 +49,12 @@ class WebServer:
         return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
 
     def start(self, service: "Service | None" = None) -> None:
-        """The store must exist. A service's pulse is stored even if the pages are off."""
+        """Without a service the store must exist. With one, its pulse is stored, pages or not."""
         enter = self._resources.enter_context
-        database = enter(closing(Database.for_reading(self._config.store)))
-        writer = enter(closing(Database(database.path, writes=True)))
+        store = service.database if service else Database.for_reading(self._config.store)
+        database = enter(closing(store.another(writes=False) if service else store))
+        writer = enter(closing(store.another(writes=True)))
+        deployment = (None if service else store.identity.deployment) or self._config.name
         live = None
         if service:
             pulse = PulseTaker(self._config, service, writer)
@@ -59,14 +62,15 @@ class WebServer:
             self._resources.callback(pulse.close)
             live = pulse.take
         if self._socket:
-            self._serve(self._socket, Reader(self._config, database, live), writer)
+            reader = Reader(self._config, database, live)
+            self._serve(self._socket, build_app(reader, writer, deployment))
 
     def close(self) -> None:
         self._resources.close()
 
-    def _serve(self, listener: socket.socket, reader: Reader, writer: Database) -> None:
+    def _serve(self, listener: socket.socket, app: Starlette) -> None:
         settings = uvicorn.Config(
-            build_app(reader, writer),
+            app,
             loop="asyncio",
             http="h11",
             ws="none",

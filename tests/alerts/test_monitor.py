@@ -9,14 +9,23 @@ from sampler.config import Config
 from tests.services.promtool import Scenario
 
 
+def read(s, per_minute, fate):
+    for counter in ("records_total", "calls_total"):
+        s.counter(counter, per_minute, fate=fate)
+
+
 def healthy():
     s = Scenario(110)
-    s.counter("records_total", 100, fate="scored")
-    s.counter("records_total", 1, fate="undecodable")
-    s.counter("records_total", 5, fate="own_traffic")
+    read(s, 100, "scored")
+    read(s, 1, "undecodable")
+    read(s, 5, "own_traffic")
     s.gauge("lag_records", 50, topic="t", partition="0")
     s.gauge("dependency_up", 1, dependency="store")
     s.gauge("healthy", 1)
+    s.gauge("start_time_seconds", 0)
+    s.gauge("offsets_lost_total", 0)
+    for instance in "ab":
+        s.gauge("store_info", 1, store="one", instance=instance)
     s.gauge("judge_drifted", 0, criterion="pii", changed="model")
     s.gauge("judge_labelled_timestamp_seconds", -29 * 86_400, criterion="pii")
     s.gauge("rules_info", 1, version=rules_version(s.configs[0]))
@@ -32,16 +41,39 @@ def absent(s, now):
 
 def stop_traffic(s, now):
     s.gauge("lag_records", 0, topic="t", partition="0")
-    s.counter("records_total", 100 * (1 - now), fate="scored")
-    s.counter("records_total", 0, fate="undecodable")
+    read(s, 100 * (1 - now), "scored")
+    read(s, 0, "undecodable")
 
 
 def stop_scoring(s, now):
-    s.counter("records_total", 100 * (1 - now), fate="scored")
-    s.counter("records_total", 100 * now, fate="no_reply")
+    read(s, 100 * (1 - now), "scored")
+    read(s, 100 * now, "no_reply")
+
+
+def lose_offsets_at_start(s, now):
+    s.gauge("start_time_seconds", np.where(now, 2400, np.nan), instance="b")
+    s.gauge("offsets_lost_total", np.where(now, 500, np.nan), instance="b")
+
+
+def hide_calls(fate):
+    """Each record still holds a call that is scored, among many spans that are no calls."""
+
+    def cause(s, now):
+        s.counter("calls_total", 20 * now, fate=fate)
+        s.counter("calls_total", 5000, fate="no_model_call")
+
+    return cause
 
 
 TROUBLES = [
+    ("OffsetsLost", 41, lambda s, now: s.gauge("offsets_lost_total", 7 * now)),
+    ("OffsetsLost", 41, lose_offsets_at_start),
+    (
+        "StoresDiffer",
+        57,
+        lambda s, now: s.gauge("store_info", np.where(now, 1, np.nan), store="two", instance="c"),
+    ),
+    *(("RecordsUnreadable", 52, hide_calls(f)) for f in ("redacted", "truncated", "not_captured")),
     (
         "JudgeDrifted",
         41,
@@ -67,7 +99,7 @@ TROUBLES = [
     (
         "RecordsUnreadable",
         52,
-        lambda s, now: s.counter("records_total", 20 * now, fate="unknown_format"),
+        lambda s, now: read(s, 20 * now, "unknown_format"),
     ),
     (
         "SliceLimitReached",
@@ -112,6 +144,24 @@ def test_each_trouble_raises_its_alert_and_no_other(promtool, alert, minute, cau
         'count by (alertname, deployment) (ALERTS{alertstate="firing"})',
         [({"alertname": alert, "deployment": "default"}, 1)],
     )
+    s.run(promtool)
+
+
+def test_a_rollout_to_another_store_is_quiet_and_an_old_loss_stops_firing(promtool):
+    s = healthy()
+    s.gauge("store_info", np.where(s.between(40, 50), 1, np.nan), store="two", instance="c")
+    lose_offsets_at_start(s, s.between(40))
+    s.quiet("StoresDiffer")
+    s.quiet("OffsetsLost", start=72)
+    s.run(promtool)
+
+
+def test_what_every_replica_reads_from_the_store_counts_once(promtool):
+    s = healthy()
+    for instance in "abc":
+        s.gauge("overdue", 2, criterion="toxicity", prompt_version="v1", instance=instance)
+    s.expect(20, 'sum(judgewatch:overdue:sum{sum="count"})', [({}, 2)])
+    s.quiet(".+")
     s.run(promtool)
 
 

@@ -123,9 +123,11 @@ def test_a_judge_that_changes_in_silence_has_drifted(watched, broker, judge, cli
     watched.wait(lambda: not watched.metric("judge_drifted"), "the new calibration")
 
 
-def test_labels_from_the_review_queue_calibrate_one_version(broker, start_monitor, judge, cli):
+def test_labels_from_the_review_queue_calibrate_one_version(
+    broker, start_monitor, judge, cli, store
+):
     judge.script, topic = labelled.judge_rudeness, broker.create_topic()
-    config = CONFIG | {"name": topic}
+    config = CONFIG | {"name": topic, "store": store}
     broker.produce(topic, traffic("v12", kind=20, rude=9, mean=3))
     first = start_monitor(topic, "--from-beginning", *judge.options, config=config)
     site = run_until_judged(first, 32)

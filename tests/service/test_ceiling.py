@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -12,7 +13,6 @@ from sampler.monitoring.metrics import Metrics
 from sampler.sampling.ceiling import Ceiling
 from sampler.sampling.ledger import Ledger
 from sampler.store import charges
-from sampler.store.database import Database
 from scorers.judges import CallSize
 from scorers.judges.completion import Usage
 from scorers.judges.errors import JudgeError
@@ -105,7 +105,7 @@ def test_the_allowance_follows_what_questions_really_cost(budget, retries, per_m
     assert 60 * calls / seconds == pytest.approx(per_minute, rel=0.05)
 
 
-def test_a_crash_does_not_refill_the_budget(tmp_path):
+def test_a_crash_does_not_refill_the_budget(database):
     loaded = settings(spend_per_day=5)
 
     async def call_twice_and_crash(database):
@@ -113,7 +113,28 @@ def test_a_crash_does_not_refill_the_budget(tmp_path):
         (await meter.hooks_for("m")(SIZE))(0.1, USAGE, None)
         await meter.hooks_for("m")(SIZE)
 
-    with closing(Database.for_writing(str(tmp_path / "s.db"), "default")) as database:
-        asyncio.run(call_twice_and_crash(database))
-        [(limit, used)] = Ceiling(loaded.judge, "m", charges.read(database)).used().items()
+    asyncio.run(call_twice_and_crash(database))
+    [(limit, used)] = Ceiling(loaded.judge, "m", charges.read(database)).used().items()
     assert (limit.unit, used) == (Unit.MONEY, pytest.approx(1 + 2))
+
+
+@pytest.mark.parametrize(
+    ("budget", "calls"), [({"calls_per_minute": 25}, 25), ({"tokens_per_minute": 12_000}, 10)]
+)
+def test_replicas_together_stay_under_one_ceiling(database, budget, calls):
+    loaded = settings(**budget)
+
+    async def replica(own):
+        meter = Meter(Ceiling(loaded.judge, "m"), own, Metrics(loaded).judges)
+        tasks = [asyncio.create_task(meter.hooks_for("m")(SIZE)) for _ in range(30)]
+        await asyncio.sleep(0)
+        while meter._requests or meter._saving.locked():
+            await asyncio.sleep(0.05)
+        return sum(task.done() for task in tasks)
+
+    def run(_):
+        with closing(database.another(writes=True)) as own:
+            return asyncio.run(replica(own))
+
+    with ThreadPoolExecutor(3) as threads:
+        assert sum(threads.map(run, range(3))) == calls

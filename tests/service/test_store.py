@@ -1,5 +1,5 @@
-import sqlite3
-from contextlib import closing
+import json
+import random
 
 import pytest
 import sqlalchemy as sa
@@ -8,19 +8,22 @@ from alembic.migration import MigrationContext
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sampler.calibration.anchors import Anchor, Recheck
+from sampler.calibration.trust import Calibration
 from sampler.config.retention import Retention
 from sampler.counts import Counts, TallyKey
-from sampler.errors import CannotRunError
 from sampler.judging.panel import Judgement
+from sampler.pipeline import Processed
 from sampler.records import Advance, Checkpoint
-from sampler.store import schema, skipped, trends
-from sampler.store.database import Database, StoreUnavailableError
+from sampler.store import calibrations, findings, labels, schema, skipped, trends
 from sampler.store.jobs import LEASE_SECONDS, JobQueue
 from sampler.store.offsets import OffsetConflictError, Offsets
 from sampler.store.results import add_counts, save_batch
-from sampler.store.retention import prune
+from sampler.store.retention import Pruner
 from sampler.store.totals import read_totals
-from scorers import Outcome
+from scorers import Outcome, Verdict
+from scorers.calibration import Confusion
+from scorers.rates import Sums
 from scorers.verdict import PASS
 from tests import records
 from tests.service.clock import Clock
@@ -29,15 +32,16 @@ from tests.service.test_pipeline import NOW, process
 DAY = 86_400
 
 
-@pytest.fixture
-def database(tmp_path):
-    with closing(Database.for_writing(f"sqlite:///{tmp_path}/new/store.db", "shop")) as opened:
-        yield opened
-
-
 def rows(database, table):
     with database.transaction() as connection:
         return connection.scalar(sa.select(sa.func.count()).select_from(table))
+
+
+def prune(database, now, **retention):
+    pruner = Pruner(database, Retention(**retention))
+    while pruner.step(now):
+        pass
+    return pruner
 
 
 def queue_jobs(database, ids):
@@ -68,14 +72,6 @@ def test_a_batch_that_another_consumer_stored_changes_nothing(database):
     assert read_totals(database).fates == {"scored": 3}
     assert rows(database, schema.jobs) == 3
     assert Offsets(database).read() == {("t", 0): end, ("t", 1): start}
-
-
-def test_a_full_disk_stores_no_part_of_a_batch(database):
-    with database.transaction() as connection:
-        connection.exec_driver_sql("PRAGMA max_page_count = 1")
-    with pytest.raises(StoreUnavailableError, match="full"):
-        save_batch(database, process(records.healthy(500), judged=True), [], NOW)
-    assert read_totals(database).fates == {}
 
 
 def test_jobs_are_leased_newest_first_and_once(database):
@@ -115,7 +111,7 @@ def test_retention_goes_by_arrival_and_keeps_tallies_longer(database):
     queue_jobs(database, ["waiting"])
     sizes = []
     for days in (6, 8, 91):
-        prune(database, Retention(), NOW + days * DAY)
+        prune(database, NOW + days * DAY)
         sizes.append((rows(database, schema.conversations), read_totals(database).fates.total()))
     assert sizes == [(2, 2), (1, 2), (1, 0)]
     assert rows(database, schema.tallies) == rows(database, schema.rollups) == 0
@@ -138,7 +134,7 @@ def test_any_range_of_the_rollups_sums_to_what_was_counted(database):
             for key, weight in weighted:
                 batch = Counts()
                 batch.tallies[key := TallyKey(*key)].add(2, weight)
-                add_counts(connection, batch, NOW)
+                add_counts(database, connection, batch, NOW)
                 if key.criterion == "a" and start <= key.minute < stop:
                     expected.merge(batch, by_slice=True)
                 if key[1:4] == ("x", "a", "fail"):
@@ -164,17 +160,125 @@ def test_a_flood_of_unreadable_records_keeps_a_few_of_each_fate(database):
     )
 
 
-def test_a_store_of_another_deployment_or_a_newer_release_is_refused(database):
-    with pytest.raises(CannotRunError, match="belongs to the deployment named shop"):
-        Database.for_writing(str(database.path), "other")
-    with closing(sqlite3.connect(database.path)) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(CannotRunError, match="newer release"):
-        Database.for_writing(str(database.path), "shop")
+def test_sums_keep_their_type_and_every_digit(database):
+    counts = Counts()
+    counts.tallies[TallyKey(1, "{}", "a", Outcome.PASS)].add(2**40, 1 + 2**-30)
+    for _ in range(2):
+        save_batch(database, Processed(counts), [], NOW)
+    total = read_totals(database).by_criterion()["a"][Outcome.PASS]
+    assert json.dumps([total.count, total.weight]) == json.dumps([2**41, 2.0**41 + 2**11])
 
 
-def test_a_file_that_is_no_store_is_left_alone(tmp_path):
-    (tmp_path / "notes.txt").write_text("my notes " * 100)
-    with pytest.raises(CannotRunError, match="not a database"):
-        Database.for_writing(str(tmp_path / "notes.txt"), "shop")
-    assert (tmp_path / "notes.txt").read_text() == "my notes " * 100
+def test_nul_in_any_text_is_stored_and_searched(database):
+    save_batch(database, process([records.value("a\0B größe", "\0")], judged=True), [], NOW)
+    queue = JobQueue(database, Clock())
+    [job] = queue.lease(1)
+    verdict = Verdict(Outcome.FAIL, "says \0", evidence=("a\0",), label="\0", version="v")
+    queue.finish([(job, Judgement({"pii": verdict}, to_cache={"key": {"pii": verdict}}))])
+
+    selection = findings.Selection("pii", "fail", range(2**30))
+    with database.transaction() as connection:
+        assert findings.whole(connection, ["\0"]) == []
+        [found] = findings.perhaps_containing(
+            connection, selection, "b GRÖ", back_to=None, most=5, longest=1000
+        )
+    assert found["masked"]["messages"][-1]["content"] == "a\0B größe"
+
+
+def test_the_longest_slices_are_counted_apart(database):
+    chance = random.Random(1)
+    shared = {
+        f"a_label_with_a_long_name_{n}": "".join(
+            chr(chance.randrange(0x20000, 0x2A000)) for _ in range(63)
+        )
+        for n in range(10)
+    }
+    batch = process([records.value(records.API_KEY)] * 2)
+    batch.counts = Counts()
+    for kept, last in zip(batch.kept, "xy", strict=True):
+        kept.checked.slice = json.dumps(
+            {k: v + last for k, v in shared.items()}, ensure_ascii=False
+        )
+        batch.counts.tallies[TallyKey(1, kept.checked.slice, "secrets", Outcome.FAIL)].add()
+    save_batch(database, batch, [], NOW)
+    with database.transaction() as connection:
+        for slice_ in (both := trends.by_slice(connection, ["secrets"], range(2))["secrets"]):
+            selection = findings.Selection("secrets", "fail", range(2**30), [slice_])
+            assert len(findings.reasons(connection, selection, 5)) == 1
+    assert len(both) == 2
+
+
+def label_the_oldest(database):
+    with database.transaction() as connection:
+        oldest = sa.select(schema.conversations.c.key).order_by(schema.conversations.c.stored_at)
+        key = labels.LabelKey(connection.scalar(oldest), "secrets", labels.Origin.DRILL_DOWN, "")
+    assert labels.save(database, key, "fail", "", NOW)
+    return key.conversation
+
+
+def test_a_full_store_drops_its_oldest_examples_and_keeps_labels_jobs_and_counts(database):
+    queue_jobs(database, ["waiting"])
+    for second in range(1, 101):
+        batch = process([records.value(f"{records.API_KEY} {'word ' * 2000}")] * 5)
+        save_batch(database, batch, [], NOW + second)
+    key = label_the_oldest(database)
+
+    pruner = prune(database, NOW + 200, max_megabytes=3)
+
+    with database.transaction() as connection:
+        times = sorted(connection.scalars(sa.select(schema.conversations.c.stored_at)))
+        assert findings.whole(connection, [key])
+    newest = [NOW + 100 - n // 5 for n in range(len(times) - 1)]
+    assert (times[0], times[:0:-1]) == (NOW, newest)
+    assert 100 < len(times) < 300
+    assert pruner.dropped_early == {"conversations": 501 - len(times), "tallies": 0}
+    assert read_totals(database).by_criterion()["secrets"]["fail"].count == 500
+    assert not prune(database, NOW + 200, max_megabytes=3).dropped_early.total()
+
+
+def test_ever_new_slices_leave_the_store_bounded_and_recent_examples_in_it(database):
+    sizes = []
+    for hour in range(30):
+        batch = process([records.value(records.API_KEY)])
+        for number in range(200):
+            slice_ = json.dumps({"model": f"{hour}-{number}"})
+            batch.counts.tallies[TallyKey(hour * 60, slice_, "a", Outcome.PASS)].add()
+        save_batch(database, batch, [], NOW + hour)
+        prune(database, NOW + hour, max_megabytes=1)
+        sizes.append(rows(database, schema.tallies) + rows(database, schema.rollups))
+    assert 1000 < max(sizes[20:]) <= 1.2 * max(sizes[:20]) < 15_000
+    assert rows(database, schema.conversations) >= 10
+    with database.transaction() as connection:
+        assert len(trends.by_slice(connection, ["a"], range(29 * 60, 30 * 60))["a"]) == 200
+        assert not trends.by_slice(connection, ["a"], range(360))["a"]
+
+
+def calibrate(database, anchors=()):
+    confusion = Confusion(*(Sums(n, n / 3, n / 9) for n in (32, 8, 4, 156)))
+    new = Calibration(confusion, is_random=True, calibrated_at=NOW, labelled_at=NOW - 0.25)
+    calibrations.save(database, "pii", "v1", new, list(anchors))
+    return new
+
+
+def test_a_calibration_comes_back_as_it_was_saved(database, store):
+    anchor = Anchor(records.record("a\0b"), Outcome.FAIL)
+    saved = calibrate(database, [(anchor, [])])
+    saved.recheck = Recheck(NOW + 5, 40, 1, 2)
+    calibrations.save_recheck(database, "pii", "v1", saved.recheck, NOW + 1)
+    calibrations.note_start(database, {"pii": "v1"}, NOW)
+    for at in (1, 2):
+        calibrations.note_names(database, [("pii", "v1", "model")], NOW + at)
+
+    trust = calibrations.trust_in(store, {"pii": "v1"})["pii"]
+
+    assert (trust.calibration, trust.served_as) == (saved, {"": NOW, "model": NOW + 1})
+    assert calibrations.read_anchors(database, "pii", "v1") == [anchor]
+    assert not calibrations.trust_in(store, {"pii": "v2"})["pii"].calibration
+
+
+def test_one_replica_gets_each_recheck(database):
+    calibrate(database)
+    assert [
+        calibrations.claim_recheck(database, "pii", "v1", NOW + seconds, NOW + seconds - 60)
+        for seconds in (30, 61, 62, 122)
+    ] == [False, True, False, True]

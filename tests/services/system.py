@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 DEBIAN_PACKAGES = {
     "java": "default-jre-headless",
@@ -15,12 +16,19 @@ DEBIAN_PACKAGES = {
     "chromium": "chromium",
     "go": "golang-go",
     "git": "git",
+    "initdb": "postgresql",
 }
+
+
+def find(program):
+    """Debian keeps PostgreSQL's server programs off the path."""
+    versions = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    return shutil.which(program) or shutil.which(program, path=os.pathsep.join(map(str, versions)))
 
 
 def install_command(programs):
     """None if they are all there."""
-    packages = sorted({DEBIAN_PACKAGES[name] for name in programs if not shutil.which(name)})
+    packages = sorted({DEBIAN_PACKAGES[name] for name in programs if not find(name)})
     return ["apt-get", "install", "-y", "--no-install-recommends", *packages] if packages else None
 
 

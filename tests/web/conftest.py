@@ -1,5 +1,4 @@
 import random
-import sqlite3
 import time
 from contextlib import closing
 from types import SimpleNamespace
@@ -7,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests import records
+from tests.conftest import use_store
 from tests.services.monitor import Monitor
 from tests.services.scripted_judge import ScriptedJudge, error, verdict
 from tests.web.site import Served, Site
@@ -58,13 +58,14 @@ def _judge_claims(request):
 
 
 @pytest.fixture(scope="session")
-def incident(tmp_path_factory, broker):
+def incident(tmp_path_factory, broker, new_store):
     """The store of a monitor that read yesterday's incident from Kafka, then today's traffic."""
     folder, topic = tmp_path_factory.mktemp("incident"), broker.create_topic()
     first_minute = int(time.time() // 60) - 26 * 60
     values = [*_incident_traffic(first_minute), b"not JSON", *records.healthy(60)]
     broker.produce(topic, values)
     config = {
+        "store": new_store(),
         "judge": EVERYTHING_JUDGED
         | {"price": {"input_per_million_tokens": 10, "output_per_million_tokens": 50}},
         "criteria": ONE_JUDGE | {"hallucination": {"objective": 0.95}},
@@ -81,7 +82,7 @@ def incident(tmp_path_factory, broker):
         finally:
             assert monitor.stop() == 0
     return SimpleNamespace(
-        store=folder / "judgewatch.db",
+        store=config["store"],
         topic=topic,
         live_health=health,
         began=(first_minute + 60) * 60,
@@ -91,14 +92,17 @@ def incident(tmp_path_factory, broker):
 
 
 @pytest.fixture
-def store(incident, tmp_path):
-    """A copy, for a test to label."""
-    with (
-        closing(sqlite3.connect(incident.store)) as source,
-        closing(sqlite3.connect(tmp_path / "judgewatch.db")) as copy,
-    ):
-        source.backup(copy)
-    return tmp_path / "judgewatch.db"
+def store(incident, new_store, tmp_path):
+    """A copy, for a test to label. Commands use it unless they are told otherwise."""
+    return use_store(new_store(copy_of=incident.store), tmp_path)
+
+
+@pytest.fixture
+def start_monitor(start_monitor, new_store, tmp_path):
+    def start(*arguments, **keywords):
+        return start_monitor(*arguments, "--store", use_store(new_store(), tmp_path), **keywords)
+
+    return start
 
 
 @pytest.fixture
@@ -112,9 +116,9 @@ def serve(store, tmp_path, request):
 
 
 @pytest.fixture(scope="session")
-def site(incident, tmp_path_factory):
+def site(incident, new_store, tmp_path_factory):
     """Shared, so not to be labelled."""
-    served = Served(tmp_path_factory.mktemp("site"), incident.store, {})
+    served = Served(tmp_path_factory.mktemp("site"), new_store(copy_of=incident.store), {})
     yield served
     assert served.stop() == 0
     assert "page_failed" not in served.log_file.read_text()

@@ -10,11 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sampler.config.retention import Retention
 from sampler.store.database import Database
-from sampler.store.retention import prune
 from sampler.web.exports import safe_cell
 from sampler.web.times import iso
+from tests.service.test_store import prune
 
 
 def label_a_failure(site, **fields):
@@ -75,9 +74,8 @@ def test_a_persons_later_label_replaces_their_earlier_one_but_no_one_elses(cli, 
 def test_labels_and_their_conversations_outlive_retention(cli, serve, store):
     site = serve()
     key = label_a_failure(site, label="pass")
-    with closing(Database(store, writes=True)) as database:
-        for _ in range(5):
-            prune(database, Retention(), time.time() + 400 * 86_400)
+    with closing(Database.existing(store, writes=True)) as database:
+        prune(database, time.time() + 400 * 86_400)
     assert site.api("/criteria/hallucination", last="2d")["counts"]["pass"] == 0
     assert site.api(f"/conversations/{key}")["labels"][0]["label"] == "pass"
     for kind in ("findings", "labels"):
@@ -93,13 +91,18 @@ def test_labels_and_their_conversations_outlive_retention(cli, serve, store):
         (["--from", "yesterday"], "from should be"),
         (["--origin", "review"], "Only labels"),
         (["labels", "--outcome", "pass"], "Only findings"),
-        (["--out", "./judgewatch.db"], "would overwrite the store"),
     ],
 )
 def test_a_bad_export_says_why(cli, store, arguments, message):
     result = cli("export", *arguments)
     assert (result.returncode, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def test_an_export_does_not_overwrite_the_store(cli, tmp_path):
+    Database.for_writing(str(tmp_path / "judgewatch.db"), "shop").close()
+    result = cli("export", "--out", "./judgewatch.db")
+    assert (result.returncode, "would overwrite the store" in result.stderr) == (2, True)
 
 
 def test_status_shows_the_overview(cli, store, site):

@@ -153,6 +153,7 @@ def test_the_review_queue_draws_passes_and_failures_alike(site):
         (f"{CRITERION}?before=7", 400, "before should be"),
         (f"{CRITERION}?like={'0' * 32}", 404, "no longer kept"),
         ("/criteria/halucination", 404, "hallucination"),
+        ("/conversations/%00", 404, "kept for 7 days"),
         ("/conversations/gone", 404, "kept for 7 days"),
         ("/review?after=x", 400, "after should be"),
         ("/nowhere", 404, "no such page"),
@@ -170,9 +171,9 @@ def test_a_range_with_little_in_it_is_still_a_page(site, query):
     assert [site.request(f"{path}?{query}").status for path in ("/", CRITERION)] == [200, 200]
 
 
-def test_a_store_with_nothing_in_it_says_so(tmp_path, request):
-    Database.for_writing(str(tmp_path / "empty.db"), "shop").close()
-    site = Served(tmp_path, tmp_path / "empty.db", {})
+def test_a_store_with_nothing_in_it_says_so(tmp_path, new_store, request):
+    Database.for_writing(empty := new_store(), "shop").close()
+    site = Served(tmp_path, empty, {})
     request.addfinalizer(site.stop)
     for path in ("/", "/criteria/secrets", "/health"):
         assert "No conversation has been scored yet" in site.request(path).text

@@ -11,6 +11,7 @@ import pytest
 from sampler.config.web import Web
 from sampler.web.access import SESSION_SECONDS, Access
 from tests import records
+from tests.conftest import everything_in
 from tests.services.scripted_judge import error, verdict
 from tests.web.conftest import EVERYTHING_JUDGED, run_until_judged
 
@@ -240,10 +241,12 @@ def test_planted_secrets_appear_nowhere(broker, start_monitor, judge, cli, tmp_p
             outputs[f"{kind}.{format_}"] = cli("export", kind, "--format", format_).stdout
             assert "<EMAIL_1>" in outputs[f"{kind}.{format_}"]
     outputs = {name: text.encode() for name, text in outputs.items()}
-    outputs |= {path.name: path.read_bytes() for path in tmp_path.glob("judgewatch.db*")}
+    outputs["store"] = everything_in(
+        json.loads((tmp_path / "judgewatch.yaml").read_text())["store"]
+    )
     assert all(TRACES.search(value) for value in values)
     assert b"&lt;CARD_1&gt;" in outputs["pages"]
-    assert b"<API_KEY_1>" in outputs["judgewatch.db"] + outputs["judgewatch.db-wal"]
+    assert b"<API_KEY_1>" in outputs["store"]
     assert {
         name: found[0] for name, data in outputs.items() if (found := TRACES.search(data))
     } == {}

@@ -462,7 +462,7 @@ groups:
       model:
         expr: |-
           group without () (sum by (deployment) (judgewatch_lag_records{deployment="default"})
-          > sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"scored|own_traffic|no_reply|provider_error|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[5m])) * 1)
+          > sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"scored|own_traffic|no_reply|provider_error|redacted|truncated|not_captured|no_model_call|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[5m])) * 1)
           or on () vector(0)
         instant: true
         range: false
@@ -495,7 +495,76 @@ groups:
     - datasourceUid: judgewatch-prometheus
       model:
         expr: |-
-          group without () (sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"scored|no_reply|provider_error|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[30m])) == 0
+          group without () (group by (deployment) (
+            increase(judgewatch_offsets_lost_total{deployment="default"}[30m]) > 0
+            or judgewatch_offsets_lost_total{deployment="default"} > 0 and time() - judgewatch_start_time_seconds{deployment="default"} < 1800
+          ))
+          or on () vector(0)
+        instant: true
+        range: false
+        refId: firing
+      refId: firing
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        expression: $firing > 0
+        type: math
+        refId: condition
+      refId: condition
+    execErrState: Error
+    for: 0m
+    noDataState: NoData
+    title: OffsetsLost
+    annotations:
+      summary: Kafka deleted records before judgewatch had read them
+      description: They are in no pass rate. The log's offsets_lost lines say where and how many. Open http://localhost:8750/health after kubectl port-forward deploy/judgewatch 8750
+      drill_down_url: http://localhost:8750/health
+      runbook_url: http://localhost:8750/runbook#offsetslost
+    labels:
+      monitor: judgewatch
+      severity: warning
+    uid: judgewatch-c4d80655ecf50ae3
+  - condition: condition
+    data:
+    - datasourceUid: judgewatch-prometheus
+      model:
+        expr: |-
+          group without () (count by (deployment) (group by (deployment, store) (judgewatch_store_info{deployment="default"})) > 1)
+          or on () vector(0)
+        instant: true
+        range: false
+        refId: firing
+      refId: firing
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        expression: $firing > 0
+        type: math
+        refId: condition
+      refId: condition
+    execErrState: Error
+    for: 15m
+    noDataState: NoData
+    title: StoresDiffer
+    annotations:
+      summary: The replicas of judgewatch use different stores
+      description: Each spends the whole budget, and its pages show only a part of the traffic. Open http://localhost:8750/health after kubectl port-forward deploy/judgewatch 8750
+      drill_down_url: http://localhost:8750/health
+      runbook_url: http://localhost:8750/runbook#storesdiffer
+    labels:
+      monitor: judgewatch
+      severity: warning
+    uid: judgewatch-3be4d6c9d53cd452
+  - condition: condition
+    data:
+    - datasourceUid: judgewatch-prometheus
+      model:
+        expr: |-
+          group without () (sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"scored|no_reply|provider_error|redacted|truncated|not_captured|no_model_call|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[30m])) == 0
           and on (deployment) judgewatch_records_total{deployment="default"} offset 30m)
           or on () vector(0)
         instant: true
@@ -529,8 +598,8 @@ groups:
     - datasourceUid: judgewatch-prometheus
       model:
         expr: |-
-          group without () (sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"scored|no_reply|provider_error|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[10m])) >= 20
-          and sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate="scored"}[10m])) == 0)
+          group without () (sum by (deployment) (increase(judgewatch_calls_total{deployment="default", fate=~"scored|no_reply|provider_error|redacted|truncated|not_captured|no_model_call|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[10m])) >= 20
+          and sum by (deployment) (increase(judgewatch_calls_total{deployment="default", fate="scored"}[10m])) == 0)
           or on () vector(0)
         instant: true
         range: false
@@ -563,8 +632,8 @@ groups:
     - datasourceUid: judgewatch-prometheus
       model:
         expr: |-
-          group without () (sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"undecodable|unknown_format|invalid|too_large|too_deep"}[15m])) >= 5
-          > 0.05 * sum by (deployment) (increase(judgewatch_records_total{deployment="default", fate=~"scored|no_reply|provider_error|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[15m])))
+          group without () (sum by (deployment) (increase(judgewatch_calls_total{deployment="default", fate=~"undecodable|unknown_format|invalid|too_large|too_deep|redacted|truncated|not_captured"}[15m])) >= 5
+          > 0.05 * sum by (deployment) (increase(judgewatch_calls_total{deployment="default", fate=~"scored|no_reply|provider_error|redacted|truncated|not_captured|tombstone|undecodable|unknown_format|invalid|too_large|too_deep"}[15m])))
           or on () vector(0)
         instant: true
         range: false
@@ -584,7 +653,7 @@ groups:
     noDataState: NoData
     title: RecordsUnreadable
     annotations:
-      summary: Over 5% of records cannot be decoded
+      summary: Over 5% of model calls cannot be read
       description: The pass rates leave them out. Open http://localhost:8750/health after kubectl port-forward deploy/judgewatch 8750
       drill_down_url: http://localhost:8750/health
       runbook_url: http://localhost:8750/runbook#recordsunreadable

@@ -197,7 +197,7 @@ def _health(board: dashboard.Dashboard, config: Config) -> dashboard.Dashboard:
         return f"{a_minute(counter, by)} > 0 or on () vector(0)"
 
     used = (
-        f"sum by (limit) ({s.raw('judge_budget_used')}) / sum by (limit) ({s.raw('judge_budget')})"
+        f"max by (limit) ({s.raw('judge_budget_used')}) / max by (limit) ({s.raw('judge_budget')})"
     )
     panels = [
         chart("Records a minute, by fate", "short", {"{{fate}}": seen("records_total", "fate")}),
@@ -215,7 +215,7 @@ def _health(board: dashboard.Dashboard, config: Config) -> dashboard.Dashboard:
         chart(
             "Conversations waiting for a judge",
             "short",
-            {"waiting": f"sum({s.raw('queue_depth')})"},
+            {"waiting": f"max({s.raw('queue_depth')})"},
         ),
         chart("The longest wait", "s", {"oldest": f"max({s.raw('queue_age_seconds')})"}),
         chart(
@@ -240,6 +240,13 @@ def _health(board: dashboard.Dashboard, config: Config) -> dashboard.Dashboard:
             "Verdicts from the cache, a minute",
             "short",
             {"hits": a_minute("judge_cache_hits_total")},
+        ),
+        chart("Size of the store", "bytes", {"tables": f"max({s.raw('store_bytes')})"}),
+        chart(
+            "Dropped early for room, a minute",
+            "short",
+            {"{{kind}}": a_minute("dropped_early_total", "kind")},
+            "The store has reached retention.max_megabytes.",
         ),
     ]
     for panel in panels:

@@ -58,7 +58,8 @@ def steps(s: Series) -> Iterator[Recording]:
         scope="slice",
     )
     for sum_, metric in _OVERDUE.items():
-        waiting = f"sum by (deployment, criterion{slices}) ({s.raw(metric)})"
+        # Every replica reads the same figure from the store.
+        waiting = f"max by (deployment, criterion{slices}) ({s.raw(metric)})"
         yield record("overdue:sum", waiting, scope="slice", outcome="overdue", sum=sum_)
 
 

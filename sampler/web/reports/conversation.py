@@ -24,7 +24,7 @@ def conversation(reading: Reading, key: str) -> Report:
     if not (report := find(reading, key)):
         raise RequestError(
             "This conversation is not in the store. Unless it has a label, one is kept for"
-            f" {reading.config.retention.conversation_days:g} days.",
+            f" {reading.config.retention.conversation_days:g} days, or until the store is full.",
             404,
         )
     return report | {"trace_url": _trace_url(reading.config.web.trace_url, report)}

@@ -18,6 +18,17 @@ def health(reading: Reading) -> Report:
         "warnings": reading.warnings(),
         "started_at": times.iso(pulse["started_at"]) if pulse else None,
         "heard_at": times.iso(pulse["at"]) if pulse else None,
+        "replicas": [
+            {
+                "name": each["replica"],
+                "state": each["state"],
+                "started_at": times.iso(each["started_at"]),
+                "heard_at": times.iso(each["at"]),
+                "partitions": len(each["lag"]) if each["state"] == "running" else None,
+                "problems": each["problems"],
+            }
+            for each in reading.replicas
+        ],
         "newest_event": times.iso(reading.extent[-1] * 60) if reading.extent else None,
         # A lag from before it stopped would read as the present one.
         "lag": pulse["lag"] if is_running else None,

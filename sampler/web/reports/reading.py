@@ -13,7 +13,7 @@ from sampler.calibration.trust import Trust
 from sampler.config import Config
 from sampler.store import calibrations, jobs, pulses, trends
 from sampler.store.database import Database
-from sampler.web import pulse, times
+from sampler.web import pulse, replicas, times
 from sampler.web.analysis import state, tallies
 from sampler.web.analysis.state import Assessment
 from sampler.web.errors import RequestError
@@ -24,7 +24,6 @@ Report = dict[str, Any]
 
 _STALE_SECONDS = 300
 _SLOW_QUEUE_SECONDS = 120
-_MISSED_PULSES = 6
 _UNDESCRIBED = {"objective": None, "model": None, "question": None}
 
 
@@ -33,7 +32,8 @@ class Reading:
         self.config = config
         self.connection = connection
         self.now = time.time()
-        self.pulse = live or pulses.latest(connection)
+        self.replicas = replicas.known(pulses.read(connection), live, self.now)
+        self.pulse = replicas.as_one(self.replicas)
 
     @cached_property
     def extent(self) -> range:
@@ -76,12 +76,7 @@ class Reading:
 
     @property
     def service(self) -> str:
-        if not self.pulse:
-            return "unknown"
-        if self.pulse["stopped"]:
-            return "stopped"
-        is_late = self.now - self.pulse["at"] > _MISSED_PULSES * pulse.SECONDS_BETWEEN
-        return "silent" if is_late else "running"
+        return self.pulse["state"] if self.pulse else "unknown"
 
     def describe(self, name: str) -> Report:
         return {"name": name, **self.criteria.get(name, _UNDESCRIBED)}
