@@ -23,6 +23,7 @@ from tests.services.waiting import get
 MOST_MILLISECONDS = 200
 SETTINGS = {
     "name": "bench",
+    "retention": {"max_megabytes": 1_000_000},
     "judge": {"model": "scripted"},
     "criteria": {busy_week.BROKEN_CRITERION: {"objective": 0.95}},
 }

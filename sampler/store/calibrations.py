@@ -72,9 +72,7 @@ def note_start(database: Database, versions: Mapping[str, str], now: float) -> N
     """The empty name dates each version's taking over, also when it is gone back to."""
     starts = sa.select(served_models.c.criterion, served_models.c.version).filter_by(name="")
     with database.transaction() as connection:
-        latest = dict(
-            connection.execute(starts.order_by(served_models.c.first_seen)).tuples().all()
-        )
+        latest = dict(connection.execute(starts.order_by(served_models.c.first_seen)).all())
         rows = [
             {"criterion": criterion, "version": version, "name": "", "first_seen": now}
             for criterion, version in versions.items()

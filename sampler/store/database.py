@@ -128,7 +128,8 @@ class Database:
 
     @contextmanager
     def translated(self) -> Iterator[None]:
-        name, errors = self.backend.name, (sa.exc.DBAPIError, *self.backend.errors)
+        name = self.backend.name
+        errors: tuple[type[Exception], ...] = (sa.exc.DBAPIError, *self.backend.errors)
         try:
             yield
         except (sa.exc.IntegrityError, sa.exc.DataError):

@@ -128,7 +128,7 @@ def test_replicas_together_stay_under_one_ceiling(database, budget, calls):
         meter = Meter(Ceiling(loaded.judge, "m"), own, Metrics(loaded).judges)
         tasks = [asyncio.create_task(meter.hooks_for("m")(SIZE)) for _ in range(30)]
         await asyncio.sleep(0)
-        while meter._requests or meter._saving.locked():
+        while meter._requests or meter._saving.locked():  # noqa: ASYNC110
             await asyncio.sleep(0.05)
         return sum(task.done() for task in tasks)
 

@@ -180,7 +180,7 @@ def test_nul_in_any_text_is_stored_and_searched(database):
     with database.transaction() as connection:
         assert findings.whole(connection, ["\0"]) == []
         [found] = findings.perhaps_containing(
-            connection, selection, "b GRÖ", back_to=None, most=5, longest=1000
+            connection, selection, "b GRÖßE", back_to=None, most=5, longest=1000
         )
     assert found["masked"]["messages"][-1]["content"] == "a\0B größe"
 
@@ -246,9 +246,10 @@ def test_ever_new_slices_leave_the_store_bounded_and_recent_examples_in_it(datab
         save_batch(database, batch, [], NOW + hour)
         prune(database, NOW + hour, max_megabytes=1)
         sizes.append(rows(database, schema.tallies) + rows(database, schema.rollups))
-    assert 1000 < max(sizes[20:]) <= 1.2 * max(sizes[:20]) < 15_000
+    assert 1000 < max(sizes[20:]) <= 1.2 * max(sizes[:20]) < 20 * 1000  # an hour adds 1,000
     assert rows(database, schema.conversations) >= 10
     with database.transaction() as connection:
+        assert database.backend.is_remote or database.backend.bytes_taken(connection) <= 2**20
         assert len(trends.by_slice(connection, ["a"], range(29 * 60, 30 * 60))["a"]) == 200
         assert not trends.by_slice(connection, ["a"], range(360))["a"]
 

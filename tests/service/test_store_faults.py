@@ -162,9 +162,9 @@ def small_disk(tmp_path_factory, postgres):
 def fill(database):
     """Returns how many records it took."""
     noise = random.Random(0)
+    text = " ".join("".join(noise.choices("abcdefghijklmnop", k=7)) for _ in range(5000))
+    batch = process([records.value(f"{records.API_KEY} {text}")] * 5)
     for stored in range(0, 10_000, 5):
-        text = " ".join("".join(noise.choices("abcdefghijklmnop", k=7)) for _ in range(5000))
-        batch = process([records.value(f"{records.API_KEY} {text}")] * 5)
         try:
             save_batch(database, batch, [], NOW)
         except StoreUnavailableError as error:
@@ -181,15 +181,25 @@ def test_a_store_that_has_filled_its_disk_loses_nothing_and_prunes_its_way_out(
         postgres.give(small_disk)
         postgres.execute(f"CREATE TABLESPACE small LOCATION '{small_disk}'")
         store = postgres.new_database() + "?options=-cdefault_tablespace%3Dsmall"
+
+    def vacuum():
+        """As autovacuum does within a minute or two."""
+        if kind == "postgresql":
+            postgres.execute("VACUUM", store)
+
     with closing(Database.for_writing(store, "shop")) as database:
+        queue_jobs(database, ["waiting"])
+        save_batch(
+            database, process([records.value(str([*range(9000), records.API_KEY]))]), [], NOW
+        )
+        vacuum()  # a table's first one needs room for its maps
         stored, error = fill(database)
         assert type(error) is StoreUnavailableError
         assert "full" in str(error) or "No space left" in str(error)
-        assert read_totals(database).fates == {"scored": stored}
+        assert read_totals(database).fates == {"scored": 2 + stored}
 
         prune(database, NOW + 8 * DAY)
-        if kind == "postgresql":
-            postgres.execute("VACUUM", store)  # as autovacuum does within a minute or two
+        vacuum()
 
         assert fill(database)[0] > stored / 2
     if kind == "postgresql":

@@ -13,12 +13,7 @@ from sampler.errors import CannotRunError
 
 Found = TypeVar("Found")
 
-ENGINE_OPTIONS: dict[str, Any] = {
-    "max_overflow": 0,
-    "hide_parameters": True,
-    "json_serializer": lambda value: orjson.dumps(value).decode(),
-    "json_deserializer": orjson.loads,
-}
+ENGINE_OPTIONS: dict[str, Any] = {"max_overflow": 0, "hide_parameters": True}
 
 _POSTGRESQL = re.compile(r"postgres(?:ql)?(?:\+psycopg2?)?://", re.IGNORECASE)
 # Taken for a file's name, its password would be shown.

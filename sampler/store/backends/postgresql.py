@@ -6,10 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import orjson
 import psycopg
 import sqlalchemy as sa
 from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.types.json import set_json_dumps, set_json_loads
 
 from sampler.errors import CannotRunError
 from sampler.store import schema
@@ -130,6 +132,8 @@ class PostgreSQL:
         if connection.info.parameter_status("server_encoding") != "UTF8":
             connection.close()
             raise psycopg.OperationalError("the database needs the encoding UTF8")
+        set_json_dumps(orjson.dumps, connection)  # a search must not meet \u escapes
+        set_json_loads(orjson.loads, connection)
         idle_seconds = FROZEN_SECONDS if writes else 4 * FROZEN_SECONDS
         settings = _SETTINGS | {"idle_in_transaction_session_timeout": f"{idle_seconds}s"}
         connection.execute("; ".join(f"SET {key} = '{value}'" for key, value in settings.items()))

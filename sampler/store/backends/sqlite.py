@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+import orjson
 import sqlalchemy as sa
 
 from sampler.store.backends import ENGINE_OPTIONS, Found, Lock
@@ -50,6 +51,8 @@ class SQLite:
             creator=lambda: self._connect(mode, _LOCK_WAIT_SECONDS),
             poolclass=sa.QueuePool,
             pool_size=1,
+            json_serializer=lambda value: orjson.dumps(value).decode(),
+            json_deserializer=orjson.loads,
             **ENGINE_OPTIONS,
         )
 
