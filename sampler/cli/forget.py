@@ -23,6 +23,10 @@ _OUT_OF_REACH = [
     "the records in Kafka; any that are still unread will be stored",
     "backups, exports and reports, and what the judge's provider keeps",
 ]
+_NOT_ERASED = (
+    "The rows are deleted, but their bytes may remain, so run this again. SQLite needs room for a"
+    " copy of the store beside it, and for another in TMPDIR"
+)
 _IN_POSTGRESQL = "PostgreSQL's write-ahead log and freed disk space, until it overwrites them"
 
 
@@ -33,11 +37,13 @@ def forget_user(
         raise CannotRunError("--user-id: give the id as it stands in the records, before masking")
     config = configuration.load(config_file, {"store": store})
     with closing(Database.existing(config.store, writes=True)) as database:
+        remedy = "Some of the user's rows may be left, so run this again"
         try:
             deleted = users.forget(database, user_id)
+            remedy = _NOT_ERASED
             database.erase_deleted()
         except StoreUnavailableError as error:
-            raise CannotRunError(f"{error}. Some may be left, so run this again") from None
+            raise CannotRunError(f"{error}. {remedy}") from None
         left = _OUT_OF_REACH + [_IN_POSTGRESQL] * database.backend.is_remote
     if as_json:
         counts = {kind: deleted[kind] for kind in _KINDS}

@@ -12,7 +12,7 @@ from sampler.store import cache, results
 from sampler.store.database import Database
 from sampler.store.receipts import Receipts
 from sampler.store.schema import conversations, jobs, verdict_cache, verdicts
-from sampler.store.statements import execute_many, insert_missing
+from sampler.store.statements import insert, insert_missing
 from scorers import Cause, Conversation, Outcome, Verdict
 from scorers.masking import QuoteMasker
 from scorers.verdict import not_evaluated
@@ -160,7 +160,7 @@ def _finish(
             key = TallyKey(minute, job.slice, criterion, verdict.outcome, verdict.cause)
             repeats = judgement.repeats.get(criterion, 0)
             counts.tallies[key].add(weight=1 / job.probabilities[criterion], repeats=repeats)
-    execute_many(connection, sa.insert(verdicts), rows)
+    insert(connection, verdicts, rows)
     insert_missing(connection, verdict_cache, entries)
     results.add_counts(database, connection, counts, now)
     return counts

@@ -14,7 +14,7 @@ from sampler.store import offsets, rollups, schema, sizes, skipped
 from sampler.store.backends import Lock
 from sampler.store.database import Database, StoreUnavailableError
 from sampler.store.receipts import Receipts
-from sampler.store.statements import execute_many, upsert
+from sampler.store.statements import insert, upsert
 from sampler.store.user_keys import user_key_of
 from scorers import Verdict
 
@@ -56,9 +56,9 @@ def save_batch(
         if not database.backend.has_room(connection):
             raise StoreUnavailableError(f"the disk of the store {database.backend.name} is full")
         offsets.advance(connection, advances)
-        execute_many(connection, sa.insert(schema.conversations), conversations)
-        execute_many(connection, sa.insert(schema.verdicts), verdicts)
-        execute_many(connection, sa.insert(schema.jobs), jobs)
+        insert(connection, schema.conversations, conversations)
+        insert(connection, schema.verdicts, verdicts)
+        insert(connection, schema.jobs, jobs)
         add_counts(database, connection, processed.counts, now)
         skipped.add(connection, processed.skipped, now)
 

@@ -29,7 +29,7 @@ _DROP_IF_EMPTY = sa.delete(rollups).where(
 
 
 @cache
-def _adding(dialect: str) -> sa.Executable:
+def _adding(dialect: str) -> sa.Insert:
     """The database copies a minute's row to every span, at half the cost of sending each copy."""
     by_slice, minute, criterion, slice_ = (
         sa.bindparam(name, type_=rollups.c[name.removeprefix("of_")].type) for name in _KEY

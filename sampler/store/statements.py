@@ -1,8 +1,9 @@
 """Ways of writing and reading that several tables share, in both databases' spelling."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from importlib import import_module
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import orjson
@@ -36,9 +37,22 @@ def upsert(connection: sa.Connection, table: sa.Table, rows: Rows, *sums: str) -
     execute_many(connection, adding_up(connection.dialect.name, table, *sums), rows)
 
 
+def insert(connection: sa.Connection, table: sa.Table, rows: Rows) -> None:
+    execute_many(connection, _plain(table), rows)
+
+
+_plain = cache(sa.insert)
+
+
 def insert_missing(connection: sa.Connection, table: sa.Table, rows: Rows) -> None:
-    statement = insert_into(connection.dialect.name, table).on_conflict_do_nothing()
-    execute_many(connection, statement, in_key_order(table, rows))
+    execute_many(
+        connection, _unless_there(connection.dialect.name, table), in_key_order(table, rows)
+    )
+
+
+@cache
+def _unless_there(dialect: str, table: sa.Table) -> "Insert":
+    return insert_into(dialect, table).on_conflict_do_nothing()
 
 
 def in_key_order(table: sa.Table, rows: Rows) -> Rows:
@@ -46,9 +60,35 @@ def in_key_order(table: sa.Table, rows: Rows) -> Rows:
     return sorted(rows, key=lambda row: [row[column.name] for column in table.primary_key])
 
 
-def execute_many(connection: sa.Connection, statement: sa.Executable, rows: Rows) -> None:
-    if rows:  # given no rows, SQLAlchemy would insert one of defaults
+def execute_many(connection: sa.Connection, statement: sa.UpdateBase, rows: Rows) -> None:
+    """Every row has the same keys.
+
+    SQLite's driver is handed them directly: SQLAlchemy's work on a row takes as long as storing it.
+    """
+    if not rows:  # given no rows, SQLAlchemy would insert one of defaults
+        return
+    if not connection.dialect.positional:
         connection.execute(statement, rows)
+        return
+    sql, parameters = _compiled(statement, tuple(rows[0]), connection.dialect)
+    columns = [
+        map(convert, map(itemgetter(name), rows)) if convert else map(itemgetter(name), rows)
+        for name, convert in parameters
+    ]
+    connection.exec_driver_sql(sql, list(zip(*columns, strict=True)))
+
+
+@lru_cache(maxsize=64)
+def _compiled(
+    statement: sa.ClauseElement, keys: tuple[str, ...], dialect: sa.Dialect
+) -> tuple[str, list[tuple[str, Callable[[Any], Any] | None]]]:
+    """Its SQL, and the name of each parameter with what converts its values."""
+    compiled = statement.compile(dialect=dialect, column_keys=list(keys))
+    assert isinstance(compiled, SQLCompiler)
+    return compiled.string, [
+        (name, compiled.binds[name].type.dialect_impl(dialect).bind_processor(dialect))
+        for name in compiled.positiontup or ()
+    ]
 
 
 def whole_sum(column: sa.ColumnElement[Any]) -> sa.ColumnElement[int]:

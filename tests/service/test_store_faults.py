@@ -2,6 +2,7 @@
 
 import random
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -9,9 +10,13 @@ import psycopg
 import pytest
 import sqlalchemy as sa
 
+from sampler import config
 from sampler.counts import Counts, TallyKey
+from sampler.demo.feeds import DirectFeed
+from sampler.demo.traffic import Traffic
 from sampler.pipeline import Processed
 from sampler.records import Advance, Checkpoint
+from sampler.service import Service
 from sampler.store import schema, trends
 from sampler.store.backends import Lock, postgresql
 from sampler.store.database import Database, StoreUnavailableError
@@ -214,3 +219,34 @@ def test_a_full_file_stores_no_part_of_a_batch(tmp_path):
         with pytest.raises(StoreUnavailableError, match="full"):
             save_batch(database, process(records.healthy(500), judged=True), [], NOW)
         assert read_totals(database).fates == {}
+
+
+def test_a_disk_that_something_else_fills_is_reported_and_outlived(small_disk, judge):
+    settings = {
+        "store": str(small_disk / "judgewatch.db"),
+        "metrics": {"host": "127.0.0.1", "port": 0},
+        "judge": {"model": "m", "base_url": judge.url, "budget": {"calls_per_minute": 600}},
+    }
+    stop, reported = threading.Event(), Counts()
+    service = Service(config.build(settings, {}), lambda _: DirectFeed(Traffic()), reported.merge)
+    with closing(service), ThreadPoolExecutor(1) as thread:
+        running = thread.submit(service.run, stop)
+        try:
+            wait_until(lambda: judge.requests, "a call")
+            with pytest.raises(OSError, match="No space"):
+                (small_disk / "filler").write_bytes(bytes(16 * 2**20))
+            wait_until(lambda: "the store cannot be written" in service.problems(), "the outage")
+            records_before, calls_before = reported.fates.total(), len(judge.requests)
+            (small_disk / "filler").unlink()
+            wait_until(lambda: not service.problems(), "the recovery")
+            wait_until(lambda: reported.fates.total() > records_before, "more records")
+            wait_until(lambda: len(judge.requests) > calls_before, "more calls")
+        finally:
+            stop.set()
+        running.result()
+    with closing(Database.for_reading(settings["store"])) as database:
+        stored = read_totals(database)
+    assert stored.fates == reported.fates
+    assert (
+        stored.by_criterion()["pii"]["pass"].count == reported.by_criterion()["pii"]["pass"].count
+    )

@@ -6,7 +6,6 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-import orjson
 import sqlalchemy as sa
 
 from sampler.errors import CannotRunError
