@@ -10,9 +10,9 @@ from typing import Any
 from sampler.checked import Checked, Endings
 from sampler.config.criteria import Criterion, checks_of, questions_of
 from sampler.counts import Counts, TallyKey
-from sampler.decoding import Decoder, fate_of_record
+from sampler.decoding import Decoder
 from sampler.logs import LimitedLog
-from sampler.records import NOT_CONVERSATIONS, Batch, Fate, Record, Unscorable
+from sampler.records import NOT_CONVERSATIONS, Batch, Fate, Record, Unscorable, fate_of_record
 from sampler.repeats import Repeats
 from sampler.sampling import Sampler
 from sampler.sampling.examples import ExampleCap

@@ -7,9 +7,10 @@ import orjson
 
 from sampler.cli import terminal
 from sampler.counts import Counts
-from sampler.decoding import Decoder, fate_of_record
+from sampler.decoding import Decoder
 from sampler.errors import CannotRunError
-from sampler.records import Fate, Record, Unscorable
+from sampler.intake import calls_of
+from sampler.records import Record, Unscorable
 from scorers import Conversation
 
 _LONGEST_LINE = 200
@@ -19,17 +20,13 @@ def inspect_records(records: Iterable[Record], decoder: Decoder, *, as_json: boo
     # With --json, stdout holds native records alone, so that it can be scored or produced as it is.
     notes = sys.stderr if as_json else sys.stdout
     counts = Counts()
-    for record in records:
-        calls = decoder.decode(record)
-        counts.records[fate_of_record(calls)] += 1
+    for record, calls in calls_of(records, decoder):
+        counts.add_record(calls)
         for place, call in enumerate(calls):
             name = record.name(place)
             if isinstance(call, Unscorable):
-                counts.fates[call.fate] += 1
                 print(f"{name}  {call.fate}: {call.detail}", file=notes)
-                continue
-            counts.fates[Fate.SCORED] += 1
-            if as_json:
+            elif as_json:
                 native = call.conversation.to_record()
                 sys.stdout.buffer.write(orjson.dumps(native, option=orjson.OPT_APPEND_NEWLINE))
             else:
@@ -48,6 +45,8 @@ def _rows(conversation: Conversation) -> Iterator[tuple[str, str]]:
             yield name, str(value)
     if conversation.metadata:
         yield "metadata", orjson.dumps(conversation.metadata).decode()
+    if conversation.partial_prompt:
+        yield "prompt", "(partial: criteria that rest on sources do not apply)"
     if conversation.context == []:
         yield "context", "(retrieval found nothing)"
     for document in conversation.context or ():

@@ -2,13 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from itertools import compress
 from typing import ClassVar
 
 from scorers.conversation import Conversation
+from scorers.limits import LONGEST_REPLY, TimeLimit
 from scorers.scanning import Pattern, Scan, Scanner
-from scorers.scorer import FILTERED_OUT, Scorer
-from scorers.verdict import Verdict, scorer_error
+from scorers.scorer import FILTERED_OUT, SOURCES_MISSING, Scorer
+from scorers.verdict import Cause, Verdict, not_evaluated, scorer_error
+
+REPLY_TOO_LONG = not_evaluated(Cause.TOO_LARGE, f"the reply is over {LONGEST_REPLY:,} characters")
+_TOO_SMALL_TO_TIME = 50_000
 
 
 class Check(Scorer):
@@ -19,6 +22,10 @@ class Check(Scorer):
 
     # The suite looks for all checks' patterns in one pass; `reply.present` holds the ones it saw.
     patterns: ClassVar[frozenset[Pattern]] = frozenset()
+    # Otherwise a reply over LONGEST_REPLY is `not_evaluated`, and `score` is not called.
+    takes_any_length: ClassVar[bool] = False
+    # It is then not applicable where the record lacks part of the prompt.
+    rests_on_sources: ClassVar[bool] = False
 
     @abstractmethod
     def score(self, conversation: Conversation, reply: Scan) -> Verdict: ...
@@ -46,11 +53,49 @@ class CheckSuite:
 
     def score_many(self, conversations: Sequence[Conversation]) -> list[list[Verdict]]:
         """For each of `criteria`, a verdict on each conversation. A fifth faster than `score`."""
-        replies = [(each, self._scanner.scan(each.reply.text)) for each in conversations]
-        return [_filtered(c, replies) if c.when else c.score_many(replies) for c in self._checks]
+        scan, replies, limits = self._scanner.scan, [], {}
+        for place, each in enumerate(conversations):
+            text = each.reply.text
+            reply = scan(text) if len(text) <= LONGEST_REPLY else Scan(text, b"", frozenset())
+            replies.append((each, reply))
+            if _is_large(each):
+                limits[place] = TimeLimit()
+        any_partial = any(each.partial_prompt for each in conversations)
+        return [
+            _score_selectively(check, replies, limits)
+            if check.when or limits or any_partial
+            else check.score_many(replies)
+            for check in self._checks
+        ]
 
 
-def _filtered(check: Check, replies: list[tuple[Conversation, Scan]]) -> list[Verdict]:
-    applies = [check.applies_to(conversation) for conversation, _ in replies]
-    verdicts = iter(check.score_many(list(compress(replies, applies))))
-    return [next(verdicts) if it_applies else FILTERED_OUT for it_applies in applies]
+def _is_large(conversation: Conversation) -> bool:
+    size = 0
+    for message in conversation.messages:
+        size += len(message.content or message.refusal or "")
+        for call in message.tool_calls or ():
+            size += len(call.function.arguments)
+    for document in conversation.context or ():
+        size += len(document.text)
+    return size > _TOO_SMALL_TO_TIME
+
+
+def _score_selectively(
+    check: Check, replies: list[tuple[Conversation, Scan]], limits: dict[int, TimeLimit]
+) -> list[Verdict]:
+    """Settles those that do not apply or are large, and scores the rest together."""
+    settled: dict[int, Verdict] = {}
+    for place, (conversation, reply) in enumerate(replies):
+        if not check.applies_to(conversation):
+            settled[place] = FILTERED_OUT
+        elif conversation.partial_prompt and check.rests_on_sources:
+            settled[place] = SOURCES_MISSING
+        elif place not in limits or check.takes_any_length:
+            continue
+        elif len(reply.text) > LONGEST_REPLY:
+            settled[place] = REPLY_TOO_LONG
+        else:
+            with limits[place]:
+                [settled[place]] = check.score_many([(conversation, reply)])
+    rest = iter(check.score_many([each for at, each in enumerate(replies) if at not in settled]))
+    return [settled.get(place) or next(rest) for place in range(len(replies))]
