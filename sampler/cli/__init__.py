@@ -29,6 +29,7 @@ from sampler.cli.options import (
     text,
 )
 from sampler.cli.reading_commands import reading
+from sampler.cli.store_commands import store_commands
 from sampler.cli.trial_commands import trials
 from sampler.errors import CannotRunError
 
@@ -253,6 +254,7 @@ def generate(
 app.add_typer(reading)
 app.add_typer(trials)
 app.add_typer(traffic)
+app.add_typer(store_commands)
 
 
 def main() -> None:
