@@ -14,6 +14,8 @@ COPY --from=build /opt/judgewatch /opt/judgewatch
 RUN install --directory --owner 65534 --group 0 --mode 0775 /var/lib/judgewatch
 # The volume is all that is written to. SQLite's large sorts follow TMPDIR.
 ENV PATH="/opt/judgewatch/bin:$PATH" TMPDIR=/var/lib/judgewatch
+# An exit would only be a restart.
+ENV JUDGEWATCH_KAFKA__WAIT_AT_START=true
 WORKDIR /var/lib/judgewatch
 VOLUME /var/lib/judgewatch
 USER 65534:65534

@@ -26,7 +26,7 @@ lint: install
 
 test: install lint
 	$(BIN)/python -m tests.services.system java mvn prometheus promtool git \
-		prometheus-alertmanager amtool chromium
+		prometheus-alertmanager amtool chromium initdb curl
 	$(BIN)/pytest $(ARGS)
 
 # The judges against a real server: make test-judge JUDGE_URL=... JUDGE_MODEL=...

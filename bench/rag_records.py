@@ -119,4 +119,4 @@ def failing_values(seed):
         asked["content"] += "".join(f"\n{document['text']}" for document in record["context"])
         reply["content"] = f"{reply['content']} It is usually so. {_SYSTEM_PROMPT}"
         reply["tool_calls"] = [{"function": {"name": "refund", "arguments": '{"order": '}}]
-        yield orjson.dumps(record | {"context": [], "finish_reason": "length"})
+        yield orjson.dumps(record | {"context": [], "finish_reason": "content_filter"})

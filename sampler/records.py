@@ -85,6 +85,7 @@ class Advance(NamedTuple):
     partition: int
     old: Checkpoint
     new: Checkpoint
+    lost: int = 0  # offsets between the two that Kafka deleted unread
 
 
 @dataclass

@@ -11,6 +11,7 @@ from sampler.config.criteria import calls_of
 from sampler.counts import Counts
 from sampler.decoding import Decoder
 from sampler.errors import CannotRunError
+from sampler.intake import Intake
 from sampler.judging.workers import JudgeWorkers
 from sampler.logs import LimitedLog, log
 from sampler.monitoring.metrics import Metrics
@@ -20,7 +21,7 @@ from sampler.records import Batch
 from sampler.sampling import FlatRate, Sampler
 from sampler.sampling.budgeted import BudgetedSampler
 from sampler.sampling.ceiling import Ceiling
-from sampler.sources import Source, SourceStatus
+from sampler.sources import Source, SourceStatus, SourceUnavailableError
 from sampler.store import charges, results
 from sampler.store.database import Database, StoreRefusedError, StoreUnavailableError
 from sampler.store.jobs import JobQueue
@@ -37,7 +38,7 @@ _REOPEN_SECONDS = 1
 class Service:
     """Opens all that it needs, or raises CannotRunError. Call `run`, then `close`.
 
-    A store that is only down is no error: `run` waits for it.
+    A store or source that is only down is no error: `run` waits for it.
     """
 
     def __init__(
@@ -54,6 +55,8 @@ class Service:
         self._heartbeats = self.metrics.heartbeats
         self._log = LimitedLog(lines_per_minute=2)
         self._news_due_at = 0.0
+        self._decoder = Decoder(config)
+        self._intake = Intake(self._decoder)
         self._receipts = Receipts[None]()
         self._workers: JudgeWorkers | None = None
         with ExitStack() as self._resources:
@@ -77,6 +80,11 @@ class Service:
         except StoreUnavailableError as error:
             self._note_outage(error)
             return False
+        except SourceUnavailableError as error:
+            self.metrics.source.problem = str(error)
+            self._log.warning("kafka_unavailable", problem=str(error))
+            self._heartbeats.beat("consumer")
+            return False
         return True
 
     def _open(self) -> None:
@@ -92,7 +100,7 @@ class Service:
             slices=config.slices,
             sampler=self._sampler,
             examples_per_minute=config.retention.examples_per_minute,
-            decoder=Decoder(config),
+            decoder=self._decoder,
         )
         self.metrics.store_is_up["consumer"] = True
         self._source = self._resources.enter_context(closing(self._open_source(Offsets(database))))
@@ -130,7 +138,7 @@ class Service:
         )
 
     def run(self, stop: threading.Event) -> None:
-        """Returns once `stop` is set and the batch in hand is stored."""
+        """Returns once `stop` is set and the batch in hand is stored. Held ones are read again."""
         while not self._is_open and not stop.wait(_REOPEN_SECONDS):
             self._free_the_store()
             self._is_open = self._try_to_open()
@@ -144,13 +152,15 @@ class Service:
                 self._upkeep.run_if_due()
                 self._exchange_news()
                 self.metrics.store_is_up["consumer"] = True
-                batch = self._source.poll()
-                if batch.records or batch.advances:
-                    self._store(batch, self._pipeline.process(batch), stop)
+                self._intake.add(self._source.poll())
+                for batch in self._intake.ready():
+                    if not self._store(batch, self._pipeline.process(batch), stop):
+                        self._intake.clear()
             except StoreUnavailableError as error:
                 self._wait_for_store(error)
 
-    def _store(self, batch: Batch, processed: Processed, stop: threading.Event) -> None:
+    def _store(self, batch: Batch, processed: Processed, stop: threading.Event) -> bool:
+        """If it is not stored, neither may the batches that follow it be."""
         while True:
             try:
                 results.save_batch(
@@ -159,17 +169,17 @@ class Service:
             except StoreUnavailableError as error:
                 self._wait_for_store(error)
                 if stop.is_set():
-                    return
+                    return False
                 self._free_the_store()
                 continue
             except OffsetConflictError:
                 log.info("batch_dropped", reason="another consumer has counted it")
                 self._source.resync()
-            else:
-                self._source.acknowledge(batch)
-                self._report(processed.counts)
+                return False
+            self._source.acknowledge(batch)
+            self._report(processed.counts)
             self.metrics.store_is_up["consumer"] = True
-            return
+            return True
 
     def _free_the_store(self) -> None:
         """What stands in the way may be a full disk, or a frozen replica's locks."""

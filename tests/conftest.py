@@ -23,10 +23,18 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def lacking(what):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def require_root():
+    if os.geteuid():
+        lacking("root, to mount a file system")
+
+
 def require(*programs):
     if command := install_command(programs):
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop(f"needs {' and '.join(programs)}: sudo {' '.join(command)}")
+        lacking(f"{' and '.join(programs)}: sudo {' '.join(command)}")
 
 
 def use_store(location, folder):

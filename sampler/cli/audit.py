@@ -14,9 +14,9 @@ from sampler.config import Config
 from sampler.config.criteria import Criterion, questions_of
 from sampler.errors import CannotRunError
 from sampler.logs import log
+from sampler.percent import percent
 from sampler.trials import pairing, recorded
 from sampler.trials.rows import Reader, Row
-from sampler.web.wording import percent
 from scorers.audit import Case, Finding, Measure, Status, Subject, audit, audit_recorded, probes
 from scorers.audit.cases import distinct, sample
 from scorers.judges import Question

@@ -24,7 +24,7 @@ from sampler.config.web import Web
 from sampler.demo.feeds import TOPIC, DirectFeed, KafkaFeed
 from sampler.demo.traffic import Traffic
 from sampler.service import Service
-from sampler.sources.kafka import KafkaSource
+from sampler.sources.kafka import open_source
 from sampler.web.server import WebServer
 from scorers.checks import DEFAULT_CHECKS
 from scorers.judges import DEFAULT_PRESETS
@@ -44,9 +44,7 @@ def run_demo(options: Mapping[str, object], duration: float | None, *, through_k
         screen = DemoScreen(config, traffic)
         if through_kafka:
             feed = stack.enter_context(closing(KafkaFeed(config.kafka, traffic)))
-            service = Service(
-                config, lambda o: KafkaSource(config.kafka, config.group_id, o), screen.add
-            )
+            service = Service(config, lambda o: open_source(config, o), screen.add)
             feed.start()
         else:
             service = Service(config, lambda _: DirectFeed(traffic), screen.add)

@@ -19,8 +19,7 @@ def _run(config_file: Path | None, options: Mapping[str, object], stop: threadin
     # Imported only now, so that a SIGTERM during start-up is a clean stop too.
     from sampler import config as configuration
     from sampler.service import Service
-    from sampler.sources.kafka import KafkaSource
-    from sampler.sources.registry import Registry
+    from sampler.sources.kafka import open_source
     from sampler.web.server import WebServer
 
     config = configuration.load(config_file, options)
@@ -28,9 +27,7 @@ def _run(config_file: Path | None, options: Mapping[str, object], stop: threadin
         raise CannotRunError("there is no topic to read; pass --topic or set kafka.topics")
     with ExitStack() as stack:
         web = stack.enter_context(closing(WebServer(config)))
-        source = partial(
-            KafkaSource, config.kafka, config.group_id, registry=Registry(config.schema_registry)
-        )
+        source = partial(open_source, config)
         service = stack.enter_context(closing(Service(config, source)))
         web.start(service)
         log.info(

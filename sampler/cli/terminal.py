@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from sampler.counts import Counts
-from sampler.web.wording import percent
+from sampler.percent import percent
 from scorers import Outcome
 from scorers.rates import PassRate
 

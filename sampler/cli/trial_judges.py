@@ -14,7 +14,7 @@ from sampler.config import Config
 from sampler.config.criteria import Criterion
 from sampler.errors import CannotRunError
 from sampler.judging.panel import Panel
-from sampler.web.wording import percent
+from sampler.percent import percent
 from scorers.judges import AfterCall, CallSize
 from scorers.shares import Estimate
 

@@ -1,5 +1,6 @@
 """The `kafka` section."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -68,6 +69,11 @@ class Kafka(Section):
     )
     from_beginning: bool = Field(
         default=False, description="start a new deployment at the oldest record"
+    )
+    wait_at_start: bool = Field(
+        default_factory=lambda: "KUBERNETES_SERVICE_HOST" in os.environ,
+        description="wait for the broker and the topics on a first start too, and do not exit."
+        " It is on in Kubernetes and in the image",
     )
     # Brokers refuse under 6 by default.
     session_timeout_seconds: float = Field(

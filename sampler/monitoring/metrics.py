@@ -23,7 +23,7 @@ from sampler.store.jobs import QueueSize
 from sampler.store.retention import Pruner
 from scorers import Cause
 
-_CAUSES_OF_CHECKS = (Cause.SCORER_ERROR, Cause.MISSING_FIELD, Cause.TIMEOUT)
+_CAUSES_OF_CHECKS = (Cause.SCORER_ERROR, Cause.MISSING_FIELD, Cause.TIMEOUT, Cause.TOO_LARGE)
 
 
 class Metrics(Collector):

@@ -6,6 +6,10 @@ from typing import Protocol
 from sampler.records import Batch
 
 
+class SourceUnavailableError(Exception):
+    """It cannot be opened now, and is worth waiting for."""
+
+
 @dataclass
 class SourceStatus:
     problem: str | None = None  # why nothing can be read just now

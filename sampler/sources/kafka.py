@@ -7,12 +7,13 @@ from contextlib import suppress
 from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition, errors
 from kafka.structs import MemberState
 
+from sampler.config import Config
 from sampler.config.kafka import Kafka
-from sampler.config.reading import SchemaRegistry
 from sampler.logs import LimitedLog, log
 from sampler.records import Advance, Batch, Checkpoint, Record
-from sampler.sources import SourceStatus, kafka_client, kafka_positions
+from sampler.sources import SourceStatus, SourceUnavailableError, kafka_client, kafka_positions
 from sampler.sources.kafka_fetch import REQUEST_MS, fetch
+from sampler.sources.kafka_security import BrokerUnreachableError
 from sampler.sources.registry import Registry, RegistryUnavailableError
 from sampler.store.offsets import OffsetConflictError, Offsets
 
@@ -45,12 +46,11 @@ class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
 
 class KafkaSource:
     def __init__(
-        self, settings: Kafka, group_id: str, offsets: Offsets, registry: Registry | None = None
+        self, settings: Kafka, group_id: str, offsets: Offsets, registry: Registry
     ) -> None:
-        """Raises BrokerUnreachableError if Kafka, or a topic, may be there later."""
         self.status = SourceStatus(problem="joining the consumer group")
         self._settings = settings
-        self._registry = registry or Registry(SchemaRegistry())
+        self._registry = registry
         self._registry_problem: str | None = None
         self._offsets = offsets
         self._listener = _Listener()
@@ -216,6 +216,17 @@ class KafkaSource:
             with suppress(errors.KafkaError):
                 self._consumer.commit(_as_offsets(self._stored.items()), timeout_ms=REQUEST_MS)
         self._consumer.close(timeout_ms=REQUEST_MS)
+
+
+def open_source(config: Config, offsets: Offsets) -> KafkaSource:
+    """On a first start, an address or a topic that is not there is likelier a typo than an outage."""
+    try:
+        return KafkaSource(config.kafka, config.group_id, offsets, Registry(config.schema_registry))
+    except (BrokerUnreachableError, kafka_client.MissingTopicError) as error:
+        known = {topic for topic, _ in offsets.read()}
+        if config.kafka.wait_at_start or known.issuperset(config.kafka.topics):
+            raise SourceUnavailableError(str(error)) from None
+        raise
 
 
 def _as_offsets(

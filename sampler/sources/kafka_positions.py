@@ -85,7 +85,7 @@ def resume(
     views = _ask_broker(consumer, assigned, timeout_ms)
     offsets.add_missing({p: Checkpoint(view.topic_id, view.first) for p, view in views.items()})
     stored = offsets.read()
-    starts, lost = {}, 0
+    starts, lost = {}, {}
     for partition, view in views.items():
         if is_ours := held.get(partition) == stored[partition]:
             view = view._replace(committed=None)  # it is our own, and may have been lost on the way
@@ -93,13 +93,13 @@ def resume(
         missed = max(0, view.first - wanted)
         if is_ours and view.topic_id not in ("", stored[partition].topic_id):
             missed += lag.get(partition, 0)  # the least that was deleted with the old topic
+        lost[partition] = missed
         if missed:
-            lost += missed
             log.error("offsets_lost", **partition._asdict(), offset=wanted, count=missed)
         starts[partition] = Checkpoint(view.topic_id, max(wanted, view.first))
     offsets.advance(
         [
-            Advance(p.topic, p.partition, stored[p], start)
+            Advance(p.topic, p.partition, stored[p], start, lost[p])
             for p, start in starts.items()
             if start != stored[p]
         ]
@@ -108,7 +108,7 @@ def resume(
         # A partition that was revoked and given back keeps its old position, and its pause.
         consumer.seek(partition, start.next_offset)
     consumer.resume(*assigned)
-    return starts, lost
+    return starts, sum(lost.values())
 
 
 def _wanted_offset(partition: TopicPartition, stored: Checkpoint, view: _BrokerView) -> int:

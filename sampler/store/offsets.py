@@ -9,11 +9,15 @@ from sampler.store.database import Database
 from sampler.store.schema import offsets
 from sampler.store.statements import insert_missing
 
-_COMPARE_AND_SET = sa.update(offsets).where(
-    offsets.c.topic == sa.bindparam("old_topic"),
-    offsets.c.partition == sa.bindparam("old_partition"),
-    offsets.c.topic_id == sa.bindparam("old_topic_id"),
-    offsets.c.next_offset == sa.bindparam("old_next_offset"),
+_COMPARE_AND_SET = (
+    sa.update(offsets)
+    .where(
+        offsets.c.topic == sa.bindparam("old_topic"),
+        offsets.c.partition == sa.bindparam("old_partition"),
+        offsets.c.topic_id == sa.bindparam("old_topic_id"),
+        offsets.c.next_offset == sa.bindparam("old_next_offset"),
+    )
+    .values(lost=offsets.c.lost + sa.bindparam("newly_lost"))
 )
 
 
@@ -28,12 +32,17 @@ def advance(connection: sa.Connection, advances: list[Advance]) -> None:
             "old_partition": partition,
             "old_topic_id": old.topic_id,
             "old_next_offset": old.next_offset,
+            "newly_lost": lost,
             **new._asdict(),
         }
-        for topic, partition, old, new in sorted(advances)  # in one order, against deadlocks
+        for topic, partition, old, new, lost in sorted(advances)  # in one order, against deadlocks
     ]
     if rows and connection.execute(_COMPARE_AND_SET, rows).rowcount != len(rows):
         raise OffsetConflictError
+
+
+def total_lost(connection: sa.Connection) -> int:
+    return int(connection.scalar(sa.select(sa.func.sum(offsets.c.lost))) or 0)
 
 
 class Offsets:

@@ -36,6 +36,7 @@ offsets = Table(
     Column("partition", Integer, primary_key=True),
     Column("topic_id", TEXT, nullable=False),
     Column("next_offset", BigInteger, nullable=False),
+    Column("lost", BigInteger, nullable=False, server_default="0"),
 )
 
 # By minute of arrival: an unreadable record has no time of its own.

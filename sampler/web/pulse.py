@@ -81,7 +81,6 @@ class PulseTaker(threading.Thread):
                 {"topic": topic, "partition": partition, "records": records}
                 for (topic, partition), records in sorted(metrics.source.lag.copy().items())
             ],
-            "offsets_lost": metrics.source.offsets_lost,
             "judges": judges if judges["calls"] else None,
         }
 

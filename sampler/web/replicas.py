@@ -28,7 +28,6 @@ def as_one(replicas: list[Pulse]) -> Pulse | None:
         "at": running[-1]["at"],
         "problems": [f"on {r['replica']}, {problem}" for r in running for problem in r["problems"]],
         "lag": [lag[place] for place in sorted(lag)],
-        "offsets_lost": sum(each["offsets_lost"] for each in running),
         "judges": {key: _sum([j[key] for j in judges]) for key in judges[0]} if judges else None,
     }
 

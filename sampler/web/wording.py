@@ -1,6 +1,5 @@
 """How states and figures are put in words, on pages and in the terminal."""
 
-import math
 import re
 from collections.abc import Mapping
 from datetime import datetime
@@ -8,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from sampler.percent import percent
 from sampler.web import times
 from sampler.web.analysis.state import State
 
@@ -63,11 +63,6 @@ def slice_name(labels: Mapping[str, str]) -> str:
 
 def value_name(value: str) -> str:
     return value or "(missing)"
-
-
-def percent(rate: float) -> str:
-    # One failure in a million must not read as 100%.
-    return f"{math.floor(rate * 1000) / 10 if 0.999 < rate < 1 else rate * 100:.1f}%"
 
 
 def share(part: float) -> str:

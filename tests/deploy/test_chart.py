@@ -24,6 +24,7 @@ criteria:
 URL = "postgresql://judgewatch@db:5432/judgewatch"
 VALUES = {
     "default": {},
+    "url": {"replicas": 2, "postgresql": {"url": "postgresql://judgewatch@db/judgewatch"}},
     "ephemeral": {"persistence": {"enabled": False}, "serviceAccount": {"create": False}},
     "own claim": {"persistence": {"existingClaim": "mine"}, "serviceAccount": {"name": "robot"}},
     "secured": {

@@ -1,13 +1,11 @@
 """The programs that check deployments: from the PATH, or else from conda-forge into .cache."""
 
-import os
 import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
 
-import pytest
-
+from tests.conftest import lacking
 from tests.services.broker import CACHE
 
 ROOT = Path(__file__).parents[2]
@@ -16,10 +14,6 @@ _PACKAGES = {
     "docker-compose": "docker-compose=5",
     "bwrap": "bubblewrap",
 }
-
-
-def lacking(what):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 
 @cache

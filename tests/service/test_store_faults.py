@@ -1,7 +1,6 @@
 """The store with several writers, and when its server, a writer or its disk fails."""
 
 import random
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -27,9 +26,11 @@ from sampler.store.results import save_batch
 from sampler.store.totals import read_totals
 from scorers import Outcome
 from tests import records
+from tests.conftest import require_root
 from tests.service.clock import Clock
 from tests.service.test_pipeline import NOW, process
 from tests.service.test_store import DAY, passed, prune, queue_jobs, rows
+from tests.services.small_disk import SmallDisk
 from tests.services.waiting import wait_until
 
 
@@ -155,13 +156,10 @@ def test_a_server_that_hangs_or_crashes_is_given_up_on_and_found_again(own_postg
 
 
 @pytest.fixture
-def small_disk(tmp_path_factory, postgres):
-    disk = postgres.folder / f"disk-{tmp_path_factory.mktemp('disk').name}"
-    disk.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk]).returncode:
-        pytest.skip("needs the right to mount a file system")
-    yield disk
-    subprocess.run(["umount", "--lazy", disk], check=True)
+def small_disk():
+    require_root()
+    with closing(SmallDisk(megabytes=16)) as disk:
+        yield disk.path
 
 
 def fill(database):

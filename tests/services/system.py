@@ -16,6 +16,7 @@ DEBIAN_PACKAGES = {
     "chromium": "chromium",
     "go": "golang-go",
     "git": "git",
+    "curl": "curl",
     "initdb": "postgresql",
 }
 

@@ -36,7 +36,7 @@ postgresql:
 # The SQLite store's volume, when there is no PostgreSQL. It outlives the release.
 persistence:
   enabled: true
-  size: 5Gi
+  size: 10Gi
   storageClass: "" # the cluster's default. SQLite needs a block device, not NFS
   existingClaim: ""
 

@@ -1,7 +1,7 @@
 """Whether the monitor itself can be believed."""
 
 from sampler.records import Fate
-from sampler.store import skipped, trends
+from sampler.store import offsets, skipped, trends
 from sampler.web import times
 from sampler.web.reports.reading import Reading, Report
 
@@ -32,7 +32,7 @@ def health(reading: Reading) -> Report:
         "newest_event": times.iso(reading.extent[-1] * 60) if reading.extent else None,
         # A lag from before it stopped would read as the present one.
         "lag": pulse["lag"] if is_running else None,
-        "offsets_lost": pulse.get("offsets_lost"),
+        "offsets_lost": offsets.total_lost(connection),
         "fates": {fate.value: {"last_hour": hour[fate], "last_day": day[fate]} for fate in Fate},
         "skipped": [
             {"time": times.iso(row.pop("stored_at")), **row} for row in skipped.latest(connection)

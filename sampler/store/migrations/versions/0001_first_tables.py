@@ -25,6 +25,7 @@ def upgrade() -> None:
         sa.Column("partition", sa.Integer, primary_key=True),
         sa.Column("topic_id", TEXT, nullable=False),
         sa.Column("next_offset", sa.BigInteger, nullable=False),
+        sa.Column("lost", sa.BigInteger, nullable=False, server_default="0"),
     )
     op.create_table(
         "fates",
