@@ -5,7 +5,7 @@ DATA_FOLDER = $(or $(DATA),$(error name the folder of labelled data: DATA=...))
 
 export JUDGE_URL JUDGE_MODEL
 
-.PHONY: install demo test lint test-judge kafka bench bench-consumption bench-pages bench-detection bench-calibration accuracy generated
+.PHONY: install demo test lint test-judge kafka chaos soak bench accuracy generated
 
 install: .venv/installed
 
@@ -37,18 +37,28 @@ kafka: install
 	$(BIN)/python -m tests.services.system java mvn
 	$(BIN)/python -m tests.services.broker
 
-bench: bench-consumption bench-pages
+chaos: install
+	$(BIN)/python -m tests.services.system java mvn initdb
+	$(BIN)/python -m tests.chaos $(ARGS)
 
-bench-pages: install
+soak: bench-soak
+
+bench: bench-consumption bench-formats bench-peers bench-pages
+
+# bench-NAME runs bench/NAME.
+bench-%: install
 	$(BIN)/python -m tests.services.system java mvn
-	$(BIN)/python -m bench.pages $(ARGS)
+	$(BIN)/python -m bench.$(subst -,_,$*) $(ARGS)
 
-bench-consumption: install
-	$(BIN)/python -m tests.services.system java mvn
-	$(BIN)/python -m bench.kafka_to_metrics $(ARGS)
+# The peers pin versions of their own, so they get an environment of their own.
+.cache/peers/installed: pyproject.toml
+	$(PYTHON) -m venv .cache/peers
+	.cache/peers/bin/python -m pip install --quiet --editable '.[peers]'
+	@touch $@
 
-bench-detection: install
-	$(BIN)/python -m bench.detection $(ARGS)
+bench-peers: .cache/peers/installed
+	.cache/peers/bin/python -m bench.peers.scanning
+	.cache/peers/bin/python -m bench.peers.judging
 
 # The committed rules and dashboards. A test fails when they are stale.
 generated: install

@@ -219,7 +219,7 @@ class KafkaSource:
 
 
 def open_source(config: Config, offsets: Offsets) -> KafkaSource:
-    """On a first start, an address or a topic that is not there is likelier a typo than an outage."""
+    """On a first start, a missing broker or topic is likelier a typo than an outage."""
     try:
         return KafkaSource(config.kafka, config.group_id, offsets, Registry(config.schema_registry))
     except (BrokerUnreachableError, kafka_client.MissingTopicError) as error:

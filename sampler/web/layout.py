@@ -10,6 +10,7 @@ import orjson
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from sampler.percent import percent
 from sampler.web import charts, labelling, marking, times, wording
 from sampler.web.errors import RequestError
 from sampler.web.query import Query
@@ -63,7 +64,7 @@ def templates() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters |= {
-        "percent": wording.percent,
+        "percent": percent,
         "share": wording.share,
         "objective": wording.objective,
         "number": "{:,.0f}".format,
