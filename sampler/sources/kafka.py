@@ -56,6 +56,7 @@ class KafkaSource:
         self._listener = _Listener()
         self._stored: dict[TopicPartition, Checkpoint] = {}
         self._read: dict[TopicPartition, Checkpoint] = {}  # ahead by the batches in hand
+        self._ends: dict[TopicPartition, Checkpoint] = {}
         self._log = LimitedLog(lines_per_minute=2)
         self._stable_at = time.monotonic()
         self._next_probe = 0.0
@@ -132,7 +133,7 @@ class KafkaSource:
         kafka_client.abandon_unpacking(self._consumer)
         previous = self._stored
         self._stored, lost = kafka_positions.resume(
-            self._consumer, self._offsets, previous, self.status.lag, REQUEST_MS
+            self._consumer, self._offsets, previous, self._ends, REQUEST_MS
         )
         self._read = dict(self._stored)
         self._listener.in_place = True
@@ -177,6 +178,7 @@ class KafkaSource:
             partition = TopicPartition(*place)
             batch.advances.append(self._advance(partition, last + 1))
             end = self._consumer.highwater(partition) or 0
+            self._ends[partition] = self._read[partition]._replace(next_offset=end)
             self.status.lag[partition] = max(0, end - last - 1)
         batch.backlog = sum(self.status.lag.values())
         return batch

@@ -75,10 +75,13 @@ def resume(
     consumer: KafkaConsumer,
     offsets: Offsets,
     held: Mapping[TopicPartition, Checkpoint],
-    lag: Mapping[tuple[str, int], int],
+    ends: Mapping[TopicPartition, Checkpoint],
     timeout_ms: int,
 ) -> tuple[dict[TopicPartition, Checkpoint], int]:
-    """Seeks every assigned partition. Returns where, and how many offsets were lost unread."""
+    """Seeks every assigned partition. Returns where, and how many offsets were lost unread.
+
+    `ends` is how far each partition was last known to reach.
+    """
     assigned = consumer.assignment()
     if not assigned:
         return {}, 0
@@ -87,12 +90,13 @@ def resume(
     stored = offsets.read()
     starts, lost = {}, {}
     for partition, view in views.items():
-        if is_ours := held.get(partition) == stored[partition]:
+        if held.get(partition) == stored[partition]:
             view = view._replace(committed=None)  # it is our own, and may have been lost on the way
         wanted = _wanted_offset(partition, stored[partition], view)
         missed = max(0, view.first - wanted)
-        if is_ours and view.topic_id not in ("", stored[partition].topic_id):
-            missed += lag.get(partition, 0)  # the least that was deleted with the old topic
+        old, end = stored[partition], ends.get(partition)
+        if end and end.topic_id == old.topic_id and view.topic_id not in ("", old.topic_id):
+            missed += max(0, end.next_offset - old.next_offset)  # went with the old topic
         lost[partition] = missed
         if missed:
             log.error("offsets_lost", **partition._asdict(), offset=wanted, count=missed)

@@ -61,11 +61,12 @@ _BYTES_TAKEN = sa.text(
 )
 _MAY_CREATE = "SELECT has_schema_privilege(current_schema(), 'CREATE')"
 _MAY_WRITE = "SELECT has_table_privilege('tallies', 'INSERT')"
-# Between the statements of a pipeline a session counts as active, where no timeout applies to it.
+# Once a session has been sent part of a pipeline, no timeout applies to it, whatever its state.
 _END_FROZEN_SESSIONS = sa.text(
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
     " WHERE datname = current_database() AND usename = session_user"
-    " AND application_name = :application AND state = 'active' AND wait_event_type = 'Client'"
+    " AND application_name = :application AND wait_event_type = 'Client'"
+    " AND (state = 'active' OR backend_xid IS NOT NULL)"
     " AND state_change < now() - make_interval(secs => :seconds)"
 )
 
