@@ -3,11 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from sampler.formats.format import Call
 
 # A context of a million tokens is about 5 MB of JSON, or 10 MB with every character escaped.
 MAX_RECORD_BYTES = 32 * 1024 * 1024
 MAX_NESTING = 100
+# Small values take many times their bytes in memory. A stream of 100,000 tokens has this many.
+MAX_VALUES = 1_200_000
+MAX_ITEMS = 50_000  # spans, or calls in an array. The Collector batches 8,192
 
 
 class Fate(StrEnum):
@@ -36,6 +42,13 @@ class Unscorable(NamedTuple):
     detail: str  # logged, so never the record's own text
 
 
+def fate_of_record(calls: "list[Call | Unscorable]") -> Fate:
+    first = calls[0]
+    if isinstance(first, Unscorable) and all(isinstance(call, Unscorable) for call in calls):
+        return first.fate
+    return Fate.SCORED
+
+
 class Record(NamedTuple):
     """From a file, `topic` is its name, there is no partition, and `offset` is the line."""
 
@@ -46,6 +59,8 @@ class Record(NamedTuple):
     value: bytes | Unscorable | None
     key: bytes | None = None
     headers: Sequence[tuple[str, bytes | None]] = ()
+    # Set by the intake, for a record that it has decoded and joined with others.
+    calls: "list[Call | Unscorable] | None" = None
 
     def name(self, call: int) -> str:
         """Of one of its calls, for people."""
@@ -70,6 +85,7 @@ class Advance(NamedTuple):
     partition: int
     old: Checkpoint
     new: Checkpoint
+    lost: int = 0  # offsets between the two that Kafka deleted unread
 
 
 @dataclass
@@ -77,3 +93,4 @@ class Batch:
     records: list[Record] = field(default_factory=list)
     advances: list[Advance] = field(default_factory=list)
     backlog: int = 0  # records known to be waiting behind these
+    starts_over: bool = False  # earlier batches that are not stored yet will come again

@@ -6,6 +6,10 @@ from typing import Protocol
 from sampler.records import Batch
 
 
+class SourceUnavailableError(Exception):
+    """It cannot be opened now, and is worth waiting for."""
+
+
 @dataclass
 class SourceStatus:
     problem: str | None = None  # why nothing can be read just now
@@ -19,7 +23,7 @@ class Source(Protocol):
     status: SourceStatus
 
     def poll(self) -> Batch:
-        """May raise StoreUnavailableError. Ask again only after `acknowledge` or `resync`."""
+        """May raise StoreUnavailableError. Batches are stored in order, and may wait to be."""
 
     def acknowledge(self, batch: Batch) -> None:
         """The batch is in the store."""

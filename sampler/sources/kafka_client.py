@@ -1,32 +1,39 @@
-"""Opens a kafka-python consumer, and holds all uses of its private attributes."""
+"""Opens a kafka-python consumer, and asks it what only its private attributes can tell."""
 
 import difflib
+from contextlib import closing
 
 from kafka import KafkaConsumer, TopicPartition
-from kafka.errors import BrokerResponseError, KafkaError
+from kafka.errors import BrokerResponseError, GroupAuthorizationFailedError, KafkaError
 
 from sampler.config.kafka import Kafka
 from sampler.errors import CannotRunError
+from sampler.sources import kafka_limits, kafka_probe
+from sampler.sources.kafka_security import client_options
 
-CONNECT_TIMEOUT_MS = 8000
 MAX_BATCH_RECORDS = 2000
 
 
+class MissingTopicError(CannotRunError):
+    pass
+
+
 def cannot_start(settings: Kafka, error: KafkaError) -> CannotRunError:
-    brokers = ",".join(settings.bootstrap_servers)
-    if isinstance(error, BrokerResponseError):
-        return CannotRunError(f"Kafka at {brokers} refused: {type(error).__name__}")
-    return CannotRunError(
-        f"cannot reach a Kafka broker at {brokers}; check --bootstrap-servers, and that the"
-        " broker's advertised address can be reached from here"
-    )
+    """A `BrokerUnreachableError` if waiting may cure it."""
+    if error.retriable or not isinstance(error, BrokerResponseError):
+        return kafka_probe.unreachable(settings)
+    refusal = f"Kafka at {','.join(settings.bootstrap_servers)} refused: {type(error).__name__}"
+    if isinstance(error, GroupAuthorizationFailedError):
+        refusal += "; allow this user to Read the consumer group, or set kafka.group_id"
+    return CannotRunError(refusal)
 
 
-def connect(settings: Kafka, group_id: str) -> KafkaConsumer:
+def connect(settings: Kafka, group_id: str | None) -> KafkaConsumer:
+    """Tries once. Raises `BrokerUnreachableError` if waiting may help."""
+    kafka_probe.require_access(settings)
     try:
         consumer = KafkaConsumer(
-            bootstrap_servers=settings.bootstrap_servers,
-            bootstrap_timeout_ms=CONNECT_TIMEOUT_MS,
+            **client_options(settings),
             client_id="judgewatch",
             group_id=group_id,
             session_timeout_ms=int(settings.session_timeout_seconds * 1000),
@@ -51,6 +58,7 @@ def connect(settings: Kafka, group_id: str) -> KafkaConsumer:
         raise cannot_start(settings, error) from None
     # 3.0.13 takes the setting above and never passes it on, so it would recreate a deleted topic.
     consumer._cluster.config["allow_auto_create_topics"] = False
+    kafka_limits.limit_bytes_per_poll(consumer)
     return consumer
 
 
@@ -60,7 +68,20 @@ def require_topics(consumer: KafkaConsumer, topics: list[str]) -> None:
         if topic not in existing:
             close = difflib.get_close_matches(topic, existing, n=1)
             remedy = f"did you mean {close[0]}?" if close else "check --topic, or create it first"
-            raise CannotRunError(f"topic {topic} does not exist or may not be read; {remedy}")
+            raise MissingTopicError(f"topic {topic} does not exist or may not be read; {remedy}")
+
+
+def require_group(settings: Kafka, group_id: str) -> None:
+    """Asks for the group's offsets, which takes the right to use it but does not join it."""
+    with closing(connect(settings, group_id)) as consumer:
+        try:
+            consumer.committed(TopicPartition(settings.topics[0], 0), timeout_ms=15_000)
+        except KafkaError as error:
+            raise cannot_start(settings, error) from None
+
+
+def refresh_metadata(consumer: KafkaConsumer, timeout_ms: int) -> None:
+    consumer._net.run(consumer._manager.wait_for, consumer._cluster.request_update(), timeout_ms)
 
 
 def exists(consumer: KafkaConsumer, topic: str) -> bool:

@@ -75,29 +75,35 @@ def resume(
     consumer: KafkaConsumer,
     offsets: Offsets,
     held: Mapping[TopicPartition, Checkpoint],
+    ends: Mapping[TopicPartition, Checkpoint],
     timeout_ms: int,
 ) -> tuple[dict[TopicPartition, Checkpoint], int]:
-    """Seeks every assigned partition. Returns where, and how many offsets were lost unread."""
+    """Seeks every assigned partition. Returns where, and how many offsets were lost unread.
+
+    `ends` is how far each partition was last known to reach.
+    """
     assigned = consumer.assignment()
     if not assigned:
         return {}, 0
     views = _ask_broker(consumer, assigned, timeout_ms)
     offsets.add_missing({p: Checkpoint(view.topic_id, view.first) for p, view in views.items()})
     stored = offsets.read()
-    starts, lost = {}, 0
+    starts, lost = {}, {}
     for partition, view in views.items():
         if held.get(partition) == stored[partition]:
             view = view._replace(committed=None)  # it is our own, and may have been lost on the way
         wanted = _wanted_offset(partition, stored[partition], view)
-        if wanted < view.first:
-            lost += view.first - wanted
-            log.error(
-                "offsets_lost", **partition._asdict(), offset=wanted, count=view.first - wanted
-            )
+        missed = max(0, view.first - wanted)
+        old, end = stored[partition], ends.get(partition)
+        if end and end.topic_id == old.topic_id and view.topic_id not in ("", old.topic_id):
+            missed += max(0, end.next_offset - old.next_offset)  # went with the old topic
+        lost[partition] = missed
+        if missed:
+            log.error("offsets_lost", **partition._asdict(), offset=wanted, count=missed)
         starts[partition] = Checkpoint(view.topic_id, max(wanted, view.first))
     offsets.advance(
         [
-            Advance(p.topic, p.partition, stored[p], start)
+            Advance(p.topic, p.partition, stored[p], start, lost[p])
             for p, start in starts.items()
             if start != stored[p]
         ]
@@ -106,7 +112,7 @@ def resume(
         # A partition that was revoked and given back keeps its old position, and its pause.
         consumer.seek(partition, start.next_offset)
     consumer.resume(*assigned)
-    return starts, lost
+    return starts, sum(lost.values())
 
 
 def _wanted_offset(partition: TopicPartition, stored: Checkpoint, view: _BrokerView) -> int:

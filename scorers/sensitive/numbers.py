@@ -1,9 +1,7 @@
 """Runs of seven or more digits: phone numbers, and national ids with no layout of their own."""
 
 import re
-from contextlib import suppress
-
-import phonenumbers
+from functools import lru_cache
 
 from scorers.scanning import Pattern
 from scorers.sensitive.cues import Cue, nearest_cue
@@ -46,17 +44,25 @@ def _number(text: str, start: int, end: int) -> Found | None:
     written = text[start:end].partition("x")[0]  # without its extension
     if written[0] == "(" and ")" not in written:
         start, written = start + 1, written[1:]
-    digits = digits_of(written) if len(written) < 64 else ""
-    if len(digits) < 7 or _SOMETHING_ELSE.fullmatch(written):
+    if len(written) >= 64 or _SOMETHING_ELSE.fullmatch(written):
         return None
-    if is_inside_token(text, start, end):
+    digits = digits_of(written)
+    if len(digits) < 7 or is_inside_token(text, start, end):
         return None
     cue = nearest_cue(text, start, end)
     hyphenated = is_hyphenated(text, start, end)
     if cue is Cue.NATIONAL_ID and plain_national_id(digits):
         return Found("NATIONAL_ID", start, end, digits)
-    value = _without_dialling_prefix(written, digits)
-    if not text.endswith(_AMOUNT_BEFORE, 0, start) and _is_phone(written, digits, cue, hyphenated):
+    value = digits.removeprefix("1") if len(digits) == 11 else digits.lstrip("0")
+    if written[0] == "+":
+        national, is_phone = _international(written)
+        value = national or value
+    elif cue is Cue.PHONE:
+        is_unix_time = written[0] == "1" and len(digits) in (10, 13)
+        is_phone = not (written.isdigit() and (is_unix_time or hyphenated))
+    else:
+        is_phone = cue is None and not hyphenated and _has_a_phones_layout(written, digits)
+    if is_phone and len(digits) <= 15 and not text.endswith(_AMOUNT_BEFORE, 0, start):
         harmless = _NOT_A_PERSON.fullmatch(digits) is not None
         return Found("PHONE", start, end, value, harmless)
     is_valid = _has_a_phones_layout(written, digits)
@@ -65,33 +71,30 @@ def _number(text: str, start: int, end: int) -> Found | None:
     return Found(UNCONFIRMED, start, end, value, harmless=True, is_valid=is_valid)
 
 
-def _without_dialling_prefix(written: str, digits: str) -> str:
-    if written[0] == "+":
-        with suppress(phonenumbers.NumberParseException):
-            return str(phonenumbers.parse(written).national_number)
-    return digits.removeprefix("1") if len(digits) == 11 else digits.lstrip("0")
+def _international(written: str) -> tuple[str, bool]:
+    """The number without its country code, and whether that country has numbers so long."""
+    import phonenumbers  # slow to import, and most replies hold no phone
+
+    try:
+        number = phonenumbers.parse(written)
+    except phonenumbers.NumberParseException:
+        return "", False
+    return str(number.national_number), phonenumbers.is_possible_number(number)
 
 
-def _is_phone(written: str, digits: str, cue: Cue | None, hyphenated: bool) -> bool:
-    if len(digits) > 15:
-        return False
-    if written[0] == "+":
-        return phonenumbers.is_possible_number_string(written, "ZZ")
-    if cue is Cue.PHONE:
-        is_unix_time = written.isdigit() and written[0] == "1" and len(digits) in (10, 13)
-        return not is_unix_time and not (hyphenated and written.isdigit())
-    return cue is None and not hyphenated and _has_a_phones_layout(written, digits)
-
-
+@lru_cache(maxsize=1)  # a number that has none is asked about twice
 def _has_a_phones_layout(written: str, digits: str) -> bool:
     if _IS_NORTH_AMERICAN.fullmatch(written):
-        regions = ["US"]
+        country_codes, national = [1], int(digits[-10:])
     elif _IS_NATIONAL.fullmatch(written) and len(digits) in (10, 11):
-        regions = ["GB", "FR", "DE", "NL", "AU"]
+        country_codes, national = [44, 33, 49, 31, 61], int(digits)  # GB, FR, DE, NL, AU
     else:
         return False
+    import phonenumbers
+
     return written[0] == "(" or any(
-        phonenumbers.is_valid_number(phonenumbers.parse(digits, region)) for region in regions
+        phonenumbers.is_valid_number(phonenumbers.PhoneNumber(code, national))
+        for code in country_codes
     )
 
 
