@@ -6,7 +6,6 @@ import subprocess
 import tempfile
 import time
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 from bench.rag_records import rag_values
@@ -28,16 +27,16 @@ def median_seconds(arguments, folder, runs):
 
 def write_records(path, megabytes, seed):
     """One block over and over, with new ids, sessions and texts each time. Returns the count."""
-    block = list(rag_values(RECORDS_IN_A_BLOCK, seed, 0.01))
+    block, written = list(rag_values(RECORDS_IN_A_BLOCK, seed, 0.01)), 0
     with path.open("wb") as file:
-        for written in count():
-            if file.tell() >= megabytes * 1e6:
-                return written
+        while file.tell() < megabytes * 1e6:
             turn, place = divmod(written, len(block))
             word = bytes(ord("a") + int(digit) for digit in str(turn))
             value = block[place].replace(b'id":"c-', b'id":"c%b-' % word)
             value = value.replace(b'id":"s-', b'id":"s%b-' % word)
             file.write(value.replace(b'"content":"', b'"content":"%b: ' % word) + b"\n")
+            written += 1
+    return written
 
 
 def score(path):
@@ -45,7 +44,9 @@ def score(path):
     command = [JUDGEWATCH, "score", path, "--out", "-"]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     started, peak = time.perf_counter(), 0
-    with subprocess.Popen(command, cwd=path.parent, env=environment(AS_INSTALLED), **quiet) as process:
+    with subprocess.Popen(
+        command, cwd=path.parent, env=environment(AS_INSTALLED), **quiet
+    ) as process:
         while process.poll() is None:
             with suppress(TypeError):  # it has just ended, and has no memory to report
                 peak = peak_megabytes(process.pid)

@@ -12,11 +12,18 @@ from sampler.monitoring.metrics import Metrics
 from sampler.pipeline import Pipeline
 from sampler.records import Batch, Record
 from sampler.sampling import FlatRate
-from sampler.sampling.ceiling import Ceiling
-from sampler.store import results
+from sampler.sampling.ceiling import Ceiling, Charge
+from sampler.store import charges, results
 from sampler.store.database import Database
 from scorers import Outcome
 from scorers.judges import DEFAULT_PRESETS
+
+
+def _charge_a_busy_minute(database, limits):
+    """A short run would otherwise have a shorter ledger to read than a service has."""
+    [limit], now = limits, time.time()
+    calls = [[Charge(limit.unit, now - tenth / 10, 1)] for tenth in range(600)]
+    charges.charge(database, limits, [], calls, now)
 
 
 @contextmanager
@@ -56,8 +63,11 @@ def queued_jobs(url, values, criteria, in_flight):
         )
         batch = Batch([Record("bench", 0, n, None, value) for n, value in enumerate(values)])
         results.save_batch(database, pipeline.process(batch), [], time.time())
-        ceiling = Ceiling(config.judge, config.judge.model)
-        workers = JudgeWorkers(config, database, ceiling, metrics.judges, on_stored, lambda: None)
+        _charge_a_busy_minute(database, config.judge.budget.limits)
+        ceiling = Ceiling(config.judge, config.judge.model, charges.read(database))
+        workers = JudgeWorkers(
+            config, database, ceiling, metrics.judges, on_stored, lambda _: None, lambda: 1
+        )
         try:
             yield judge_all
         finally:

@@ -11,7 +11,7 @@ import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from itertools import count, cycle, islice
+from itertools import cycle, islice
 
 import orjson
 
@@ -112,11 +112,10 @@ def produce_to_counter(monitor, broker, topic, values, rate, seconds):
 def idle_share(monitor, seconds):
     monitor.wait(lambda: not monitor.metric("queue_depth"), "the last verdicts", seconds=300)
     started, used = time.perf_counter(), cpu_seconds(monitor.process.pid)
-    for scrapes in count(1):
+    while time.perf_counter() - started < seconds:
         scrape(monitor)
         time.sleep(USUAL_SCRAPE_SECONDS)
-        if scrapes * USUAL_SCRAPE_SECONDS >= seconds:
-            return (cpu_seconds(monitor.process.pid) - used) / (time.perf_counter() - started)
+    return (cpu_seconds(monitor.process.pid) - used) / (time.perf_counter() - started)
 
 
 def spread(seconds):

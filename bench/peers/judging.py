@@ -14,9 +14,9 @@ from typing import NamedTuple
 import orjson
 
 from bench.peers import judge_clients
-from bench.stand_in import stand_in
 from bench.queued_jobs import queued_jobs
 from bench.rag_records import rag_values
+from bench.stand_in import stand_in
 from sampler.cli.daemon import collect_garbage_seldom
 from scorers.judges import DEFAULT_PRESETS
 
@@ -105,7 +105,7 @@ def report(title, case, trials):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--conversations", type=int, default=1000)
+    parser.add_argument("--conversations", type=int, default=2000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--in-flight", type=int, default=256)
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
