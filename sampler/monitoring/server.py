@@ -1,5 +1,6 @@
 """Serves /metrics, /healthz and /readyz."""
 
+import gzip
 import socket
 import threading
 from collections.abc import Callable, Iterable, Mapping
@@ -7,11 +8,16 @@ from wsgiref.simple_server import WSGIRequestHandler
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import orjson
-from prometheus_client import CollectorRegistry, ProcessCollector, make_wsgi_app
-from prometheus_client.exposition import ThreadingWSGIServer
+from prometheus_client import CollectorRegistry, ProcessCollector
+from prometheus_client.exposition import (
+    CONTENT_TYPE_PLAIN_0_0_4,
+    ThreadingWSGIServer,
+    gzip_accepted,
+)
 from prometheus_client.registry import Collector
 
 from sampler.errors import CannotRunError
+from sampler.monitoring.families import exposition
 
 Probe = Callable[[], list[str]]  # returns what is wrong
 
@@ -34,10 +40,9 @@ class MonitoringServer(ThreadingWSGIServer):
             raise CannotRunError(
                 f"cannot serve metrics on {host}:{port}: {error.strerror}; set --metrics-port"
             ) from None
-        registry = CollectorRegistry()
-        registry.register(metrics)
-        ProcessCollector(registry=registry)
-        self._metrics_app = make_wsgi_app(registry)
+        self._registry = CollectorRegistry()
+        self._registry.register(metrics)
+        ProcessCollector(registry=self._registry)
         self._probes = probes
         self.set_app(self._route)
         threading.Thread(target=self.serve_forever, name="monitoring", daemon=True).start()
@@ -52,8 +57,7 @@ class MonitoringServer(ThreadingWSGIServer):
     def _route(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         path = environ["PATH_INFO"]
         if path == "/metrics":
-            exposition: Iterable[bytes] = self._metrics_app(environ, start_response)
-            return exposition
+            return self._metrics(environ, start_response)
         if path in self._probes:
             problems = self._probes[path]()
             status = "503 Service Unavailable" if problems else "200 OK"
@@ -61,3 +65,12 @@ class MonitoringServer(ThreadingWSGIServer):
             problems, status = [f"try /metrics, {', '.join(self._probes)}"], "404 Not Found"
         start_response(status, [("Content-Type", "application/json")])
         return [orjson.dumps({"ok": not problems, "problems": problems}) + b"\n"]
+
+    def _metrics(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
+        body = exposition(self._registry.collect())
+        headers = [("Content-Type", CONTENT_TYPE_PLAIN_0_0_4)]
+        if gzip_accepted(environ.get("HTTP_ACCEPT_ENCODING", "")):
+            body = gzip.compress(body, compresslevel=1, mtime=0)  # level 9 takes six times as long
+            headers.append(("Content-Encoding", "gzip"))
+        start_response("200 OK", headers)
+        return [body]

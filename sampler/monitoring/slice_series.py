@@ -13,7 +13,9 @@ from sampler.counts import Counts
 from sampler.monitoring.families import Families
 from sampler.slices import MAX_SLICES, REPLACEABLE_AFTER_SECONDS, Labels, labels_of
 from scorers import Outcome
-from scorers.rates import Sums, Tally
+from scorers.rates import Sums
+
+_Key = tuple[str, Outcome]  # with the criterion
 
 _RETIRED_AFTER_SECONDS = 6 * 3600
 _SUMS = [
@@ -25,11 +27,13 @@ _SUMS = [
 
 @dataclass
 class _Series:
-    tallies: defaultdict[str, Tally]
+    """One slice's."""
+
+    labels: Labels
     counted_at: float = 0.0
-    delays: defaultdict[tuple[str, Outcome], float] = field(
-        default_factory=lambda: defaultdict(float)
-    )
+    sums: dict[_Key, Sums] = field(default_factory=dict)
+    label_texts: dict[_Key, str] = field(default_factory=dict)  # in the same order
+    delays: defaultdict[_Key, float] = field(default_factory=lambda: defaultdict(float))
     last_failures: dict[str, float] = field(default_factory=dict)
 
 
@@ -52,7 +56,9 @@ class SliceSeries:
         touched = {slice_: self._touch(slice_) for slice_ in {key.slice for key in counts.tallies}}
         for key, sums in counts.tallies.items():
             series = touched[key.slice]
-            series.tallies[key.criterion][key.outcome].merge(sums)
+            if (key.criterion, key.outcome) not in series.sums:  # a job from an earlier config
+                self._start(series, key.criterion)
+            series.sums[key.criterion, key.outcome].merge(sums)
             if key.outcome is Outcome.FAIL or key.cause:
                 if (delay := now - (key.minute + 1) * 60) > 0:
                     series.delays[key.criterion, key.outcome] += delay * sums.count
@@ -68,12 +74,19 @@ class SliceSeries:
         labels = labels_of(slice_, self._names)
         if labels not in self._series:
             self._retire()
+            self._series[labels] = _Series(labels)
             # increase() misses a series that is born at 1, so a slice's series start together.
-            zeroes = defaultdict(Tally, {criterion: Tally() for criterion in self._criteria})
-            self._series[labels] = _Series(zeroes)
+            for criterion in self._criteria:
+                self._start(self._series[labels], criterion)
         self._series.move_to_end(labels)
         self._series[labels].counted_at = self._clock()
         return self._series[labels]
+
+    def _start(self, series: _Series, criterion: str) -> None:
+        for outcome in Outcome:
+            labels = {"criterion": criterion, "outcome": outcome, **dict(series.labels)}
+            series.sums[criterion, outcome] = Sums()
+            series.label_texts[criterion, outcome] = self._new.label_text(labels)
 
     def _retire(self) -> None:
         while self._series:
@@ -85,30 +98,31 @@ class SliceSeries:
 
     def collect(self) -> Iterator[Metric]:
         self._retire()
-        rows = [
-            ({"criterion": criterion, "outcome": outcome, **dict(slice_)}, tally[outcome])
-            for slice_, series in self._series.items()
-            for criterion, tally in series.tallies.items()
-            for outcome in Outcome
-        ]
+        texts = [text for series in self._series.values() for text in series.label_texts.values()]
+        sums = [each for series in self._series.values() for each in series.sums.values()]
         overdue: defaultdict[Labels, Sums] = defaultdict(Sums)
-        for (slice_, criterion), sums in self.overdue.items():
-            overdue[("criterion", criterion), *labels_of(slice_, self._names)].merge(sums)
+        for (slice_, criterion), each in self.overdue.items():
+            overdue[("criterion", criterion), *labels_of(slice_, self._names)].merge(each)
+        overdue_texts = [self._new.label_text(dict(labels)) for labels in overdue]
         for attribute, counter, gauge, help_ in _SUMS:
             of = attrgetter(attribute)
-            yield self._new.counter(counter, f"{help_}.", [(k, of(sums)) for k, sums in rows])
-            yield self._new.gauge(
+            yield self._new.written(
+                "counter", counter, f"{help_}.", zip(texts, map(of, sums), strict=True)
+            )
+            yield self._new.written(
+                "gauge",
                 gauge,
                 f"{help_}, for those that are overdue.",
-                [(dict(labels), of(sums)) for labels, sums in overdue.items()],
+                zip(overdue_texts, map(of, overdue.values()), strict=True),
             )
-        yield self._new.counter(
+        yield self._new.written(
+            "counter",
             "verdict_delay_seconds",
             "Sum of the time from a reply to its count, if it failed or was not evaluated.",
             (
-                ({"criterion": criterion, "outcome": outcome, **dict(slice_)}, seconds)
-                for slice_, series in self._series.items()
-                for (criterion, outcome), seconds in series.delays.items()
+                (series.label_texts[key], seconds)
+                for series in self._series.values()
+                for key, seconds in series.delays.items()
             ),
         )
         yield self._new.gauge(

@@ -1,9 +1,10 @@
 import json
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from sampler import config
-from sampler.monitoring.families import Families
+from sampler.monitoring.families import Families, exposition
 from sampler.monitoring.slice_series import SliceSeries
 from sampler.pipeline import Pipeline
 from sampler.records import Batch, Record
@@ -36,7 +37,8 @@ class Slicing:
         return self.labels(records.value("Hi", metadata={"version": version}))["version"]
 
     def exported(self, metric="judgewatch_verdicts"):
-        [family] = [family for family in self.series.collect() if family.name == metric]
+        families = text_string_to_metric_families(exposition(self.series.collect()).decode())
+        [family] = [family for family in families if family.name == metric]
         return {sample.labels["version"]: sample.value for sample in family.samples}
 
 
