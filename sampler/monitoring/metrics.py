@@ -47,6 +47,7 @@ class Metrics(Collector):
         self.store_is_up = {"consumer": False}  # as each loop last found it
         self.pruner: Pruner | None = None
         self.heartbeats = Heartbeats()
+        self.observed_at = time.monotonic()
 
     @property
     def can_use_store(self) -> bool:
@@ -55,6 +56,7 @@ class Metrics(Collector):
     def observe(self, counts: Counts) -> None:
         """Call it once the counts are in the store."""
         with self._lock:
+            self.observed_at = time.monotonic()
             self._window.add(counts)
             self._records.update(counts.records)
             self._calls.update(counts.fates)

@@ -10,10 +10,17 @@ from sampler.sampling.feed import Heard, News
 from sampler.store.backends import Lock
 from sampler.store.database import Database
 from sampler.store.schema import news
+from sampler.store.statements import insert
 
 _KEPT_SECONDS = 180
 _IDLE_SECONDS = 5
 _GONE_AFTER_SECONDS = 15
+_UNREAD = (
+    sa.select(news)
+    .where(news.c.id > sa.bindparam("after"), news.c.replica != sa.bindparam("us"))
+    .order_by(news.c.id)
+)
+_FORGET = sa.delete(news).where(news.c.at < sa.bindparam("before"))
 
 
 class Newsfeed:
@@ -33,17 +40,20 @@ class Newsfeed:
 
     def exchange(self, own: News) -> list[Heard]:
         now = self._clock()
-        unread = sa.select(news).where(news.c.id > self._last_read, news.c.replica != self._replica)
         is_due = bool(own) or now >= self._due_at
+        if not (is_due or self._database.backend.is_remote or self.others):
+            return []  # a file is for one replica, so an idle one need not keep listening
         if is_due:
             self._due_at = now  # until a write succeeds
         with self._database.transaction() as connection:
             if is_due:
                 self._database.backend.lock(connection, Lock.NEWS)  # so ids commit in their order
-                connection.execute(sa.delete(news).where(news.c.at < now - _KEPT_SECONDS))
+                connection.execute(_FORGET, {"before": now - _KEPT_SECONDS})
                 row = {"replica": self._replica, "at": now, "news": own}
-                connection.execute(sa.insert(news), row)
-            rows = connection.execute(unread.order_by(news.c.id)).all()
+                insert(connection, news, [row])
+            rows = connection.execute(
+                _UNREAD, {"after": self._last_read, "us": self._replica}
+            ).all()
         if is_due:
             self._due_at = now + _IDLE_SECONDS
         if rows:

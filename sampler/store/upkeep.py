@@ -12,6 +12,7 @@ from sampler.store.overdue import read_overdue
 from sampler.store.retention import Pruner
 
 _SECONDS_BETWEEN = 2
+_QUIET_SECONDS = 10
 # Then the consumer has a turn. With work left, upkeep goes on after one batch, so it keeps up.
 _SECONDS_AT_A_TIME = 1
 
@@ -36,7 +37,8 @@ class Upkeep:
 
     def run_if_due(self) -> None:
         """May raise StoreUnavailableError. What frees locks and room comes first."""
-        if time.monotonic() < self._due_at:
+        now = time.monotonic()
+        if now < self._due_at or (self._is_quiet() and now < self._due_at + _QUIET_SECONDS):
             return
         self._database.tend()
         has_more = [_for_a_time(lambda: self._pruner.step(time.time())), _for_a_time(self._expire)]
@@ -47,6 +49,12 @@ class Upkeep:
             else {}
         )
         self._due_at = 0 if any(has_more) else time.monotonic() + _SECONDS_BETWEEN
+
+    def _is_quiet(self) -> bool:
+        """With nothing arriving or waiting, only age can make work."""
+        metrics = self._metrics
+        is_idle = time.monotonic() - metrics.observed_at > _QUIET_SECONDS
+        return is_idle and metrics.can_use_store and not metrics.queue.depth
 
     def _expire(self) -> bool:
         queue = self._metrics.queue = self._queue.size()
