@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
+from sampler.judging.shared_work import SharedWork
 from sampler.monitoring.judge_metrics import JudgeMetrics
 from sampler.sampling.ceiling import Ceiling, Charge
 from sampler.store import charges
@@ -14,6 +15,8 @@ from scorers.judges.completion import Usage
 from scorers.judges.errors import JudgeError
 
 _RETRY_SECONDS = 1
+# A write costs more than a call, and this wait is nothing beside a judge's own time.
+_GATHER_SECONDS = 0.02
 
 
 @dataclass(eq=False)
@@ -33,6 +36,7 @@ class Meter:
         self._limits = list(ceiling.used())
         self._requests: list[_Request] = []
         self._saving = asyncio.Lock()
+        self._writes = SharedWork(self._charge, _GATHER_SECONDS)
 
     def hooks_for(self, model: str) -> CallHooks:
         async def before_call(size: CallSize) -> AfterCall:
@@ -52,30 +56,39 @@ class Meter:
         while True:
             request = _Request(await self._ceiling.take(model, size, asked_at))
             self._requests.append(request)
-            async with self._saving:
-                if request in self._requests:  # calls that start together share one write
-                    with suppress(StoreUnavailableError):  # the workers report it
-                        await self._save()
+            await self._writes.next_run()
             if request.is_granted:
                 return request.taken
             if request.failure:
                 await asyncio.sleep(_RETRY_SECONDS)
                 asked_at = time.time()  # the budget is not to blame for this wait
 
+    async def _charge(self) -> None:
+        async with self._saving:
+            if self._requests:
+                with suppress(StoreUnavailableError):  # the workers report it
+                    await self._save(recall=False)
+
     async def save(self) -> None:
         """Stores refunds, and learns what the other replicas have spent."""
         if self._limits:
             async with self._saving:
-                await self._save()
+                await self._save(recall=True)
 
-    async def _save(self) -> None:
+    async def _save(self, *, recall: bool) -> None:
         requests, self._requests = self._requests, []
         # Never sent twice: a refund that is lost errs on the safe side.
         corrections, self._ceiling.corrections = self._ceiling.corrections, []
         calls = [request.taken for request in requests]
         try:
             granted, stored = await asyncio.to_thread(
-                charges.charge, self._database, self._limits, corrections, calls, time.time()
+                charges.charge,
+                self._database,
+                self._limits,
+                corrections,
+                calls,
+                time.time(),
+                recall=recall,
             )
         except StoreUnavailableError as error:
             for request in requests:
@@ -84,4 +97,5 @@ class Meter:
             raise
         for request, is_granted in zip(requests, granted, strict=True):
             request.is_granted = is_granted
-        self._ceiling.recall(stored + [c for request in self._requests for c in request.taken])
+        if stored is not None:
+            self._ceiling.recall(stored + [c for each in self._requests for c in each.taken])

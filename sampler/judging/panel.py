@@ -10,11 +10,13 @@ from typing import Any, Self
 
 from sampler.config import schema
 from sampler.config.criteria import Criterion, calls_of, questions_of
+from sampler.judging.shared_work import SharedWork
 from sampler.logs import LimitedLog
 from sampler.repeats import Repeats
 from scorers import Cause, Conversation, Masker, Outcome, Verdict
 from scorers.judges import CallHooks, Endpoint, Judge
 from scorers.judges.endpoint import unmetered
+from scorers.judges.judge import Call
 from scorers.masking import QuoteMasker
 from scorers.verdict import not_evaluated, scorer_error
 
@@ -63,6 +65,8 @@ class Panel:
         self.cache_hits = 0
         self._questions = questions_of(criteria)
         self._cached = cached if settings.cache else None
+        self._keys_wanted: list[str] = []
+        self._look_ups = SharedWork(self._look_up)
         # Calls that the cache cannot know of yet, so that a burst of repeats costs one.
         self._recent: OrderedDict[str, asyncio.Task[Verdicts]] = OrderedDict()
         self._log = LimitedLog(lines_per_minute=2)
@@ -97,40 +101,56 @@ class Panel:
             return Judgement(dict.fromkeys(criteria, scorer_error(error)))
 
     async def _judge(self, conversation: Conversation, criteria: Collection[str]) -> Judgement:
-        calls = {j.content_key(conversation, criteria): j for j in self.calls_for(criteria)}
-        known = await asyncio.to_thread(self._cached, list(calls)) if self._cached else {}
-        self.cache_hits += sum(map(len, known.values()))
-        new = {key: judge for key, judge in calls.items() if key not in known}
-        answers = await asyncio.gather(
-            *(self._ask(*call, conversation, criteria) for call in new.items())
-        )
+        calls = [judge.call(conversation, criteria) for judge in self.calls_for(criteria)]
+        answers: dict[str, Verdicts] = {}
+        if self._cached:
+            hits, answers = await self._ask_unless_cached({c.content_key(): c for c in calls})
+            parts = [*hits, *answers.values()]
+        else:
+            parts = await asyncio.gather(*map(self._ask, calls))
         verdicts = dict.fromkeys(criteria, _TURNED_OFF)
-        for each in [*known.values(), *answers]:
-            verdicts |= each
+        for part in parts:
+            verdicts |= part
         judgement = self._masked(verdicts, conversation)
         judgement.repeats = self._repeats.of(conversation, verdicts.items())
         # A hit could not mask a new conversation without the quotes, and they may not be kept.
-        if self._cached and not judgement.quotes:
+        if not judgement.quotes:
             judgement.to_cache = {
                 key: {name: judgement.verdicts[name] for name in answer}
-                for key, answer in zip(new, answers, strict=True)
+                for key, answer in answers.items()
                 if _is_complete(answer)
             }
         return judgement
 
-    async def _ask(
-        self, key: str, judge: Judge, conversation: Conversation, criteria: Collection[str]
-    ) -> Verdicts:
-        if key in self._recent:
-            verdicts = await self._recent[key]
-            self.cache_hits += len(verdicts) * _is_complete(verdicts)
-            return verdicts
-        call = asyncio.create_task(judge.ask(conversation, criteria))
-        if self._cached:
-            self._recent[key] = call
-            if len(self._recent) > _RECENT_CALLS:
-                self._recent.popitem(last=False)
-        verdicts = await call
+    async def _ask_unless_cached(
+        self, calls: dict[str, Call]
+    ) -> tuple[list[Verdicts], dict[str, Verdicts]]:
+        """What the cache had, and the other answers by content key."""
+        self._keys_wanted += calls
+        known = await self._look_ups.next_run()
+        hits = [known[key] for key in calls if key in known]
+        self.cache_hits += sum(map(len, hits))
+        repeated, tasks = [], {}
+        for key, call in calls.items():
+            if key not in known:
+                if key in self._recent:
+                    repeated.append(key)
+                else:
+                    self._recent[key] = asyncio.create_task(self._ask(call, key))
+                tasks[key] = self._recent[key]
+        while len(self._recent) > _RECENT_CALLS:
+            self._recent.popitem(last=False)
+        answers = dict(zip(tasks, await asyncio.gather(*tasks.values()), strict=True))
+        self.cache_hits += sum(len(answers[key]) for key in repeated if _is_complete(answers[key]))
+        return hits, answers
+
+    async def _look_up(self) -> Mapping[str, Verdicts]:
+        assert self._cached
+        keys, self._keys_wanted = self._keys_wanted, []
+        return await asyncio.to_thread(self._cached, keys)
+
+    async def _ask(self, call: Call, key: str = "") -> Verdicts:
+        verdicts = await call.ask()
         for criterion, verdict in verdicts.items():
             if verdict.cause:
                 self._recent.pop(key, None)

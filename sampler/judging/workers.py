@@ -21,7 +21,11 @@ from sampler.store.jobs import LEASE_SECONDS, Job, JobQueue
 from scorers.verdict import describe_exception
 
 _IDLE_SECONDS = 0.5
+# With no traffic, looking for work is all that the workers cost.
+_LULL_AFTER_SECONDS = 10
+_LULL_POLL_SECONDS = 2
 _DRAIN_SECONDS = 3
+_SHARE_STORED_TOGETHER = 0.25  # of the leased jobs, of which half are in reserve
 
 
 class JudgeWorkers(threading.Thread):
@@ -52,7 +56,10 @@ class JudgeWorkers(threading.Thread):
         self._drift = DriftWatch(config.judge, self._panel, ceiling, database, metrics)
         self._leased: dict[asyncio.Task[Judgement], Job] = {}
         self._unstored: list[tuple[Job, Judgement]] = []
+        self._ended = 0
+        self._enough_ended = asyncio.Event()
         self._renew_at = 0.0
+        self._had_work_at = time.monotonic()
         self._stopping = threading.Event()
         self._log = LimitedLog(lines_per_minute=2)
 
@@ -83,16 +90,34 @@ class JudgeWorkers(threading.Thread):
                     await asyncio.sleep(1)
                     continue
                 self._on_progress(True)
-                if self._leased:
-                    await asyncio.wait(
-                        self._leased, timeout=_IDLE_SECONDS, return_when=asyncio.FIRST_COMPLETED
-                    )
+                if self._is_in_a_lull():
+                    await asyncio.to_thread(self._stopping.wait, _LULL_POLL_SECONDS)
                 else:
-                    await asyncio.sleep(_IDLE_SECONDS)
+                    await self._wait_for_verdicts()
             watching.cancel()
             await self._drain()
             with suppress(StoreUnavailableError):
                 await self._meter.save()
+
+    def _is_in_a_lull(self) -> bool:
+        return time.monotonic() - self._had_work_at > _LULL_AFTER_SECONDS
+
+    async def _wait_for_verdicts(self) -> None:
+        """Until enough have come to be worth a write. The jobs in reserve keep the judges busy."""
+        self._enough_ended.clear()
+        self._ended = sum(task.done() for task in self._leased)
+        if not self._has_enough_ended():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_IDLE_SECONDS):
+                    await self._enough_ended.wait()
+
+    def _has_enough_ended(self) -> bool:
+        return self._ended >= max(1, len(self._leased) * _SHARE_STORED_TOGETHER)
+
+    def _note_end(self, _: object) -> None:
+        self._ended += 1
+        if self._has_enough_ended():
+            self._enough_ended.set()
 
     async def _store_finished(self) -> None:
         await self._store_unstored()  # by itself, since it may have been stored after all
@@ -110,9 +135,10 @@ class JudgeWorkers(threading.Thread):
 
     async def _renew(self) -> None:
         if time.monotonic() >= self._renew_at:
-            await asyncio.to_thread(self._queue.hold, list(self._leased.values()), LEASE_SECONDS)
+            if leased := list(self._leased.values()):
+                await asyncio.to_thread(self._queue.hold, leased, LEASE_SECONDS)
             await self._meter.save()
-            self._renew_at = time.monotonic() + LEASE_SECONDS / 5
+            self._renew_at = time.monotonic() + LEASE_SECONDS / (2 if self._is_in_a_lull() else 5)
 
     async def _lease_more(self) -> None:
         """Takes only what can start soon, so that the newest jobs stay first in line."""
@@ -124,7 +150,10 @@ class JudgeWorkers(threading.Thread):
         if wanted > 0:
             for job in await asyncio.to_thread(self._queue.lease, wanted):
                 task = asyncio.create_task(self._panel.judge(job.masked, job.probabilities))
+                task.add_done_callback(self._note_end)
                 self._leased[task] = job
+        if self._leased or wanted <= 0:  # jobs may be waiting for the budget
+            self._had_work_at = time.monotonic()
 
     async def _drain(self) -> None:
         if self._leased:

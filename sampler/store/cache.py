@@ -11,6 +11,7 @@ from sampler.store.database import Database, StoreUnavailableError
 from sampler.store.schema import verdict_cache
 from sampler.store.statements import Rows, insert_missing
 
+_MOST_KEYS = 5000  # a statement takes only so many parameters
 _VERDICTS: TypeAdapter[Verdicts] = TypeAdapter(Verdicts)
 _OF_KEYS = sa.select(verdict_cache.c.key, verdict_cache.c.verdicts).where(
     verdict_cache.c.key.in_(sa.bindparam("keys", expanding=True))
@@ -24,7 +25,13 @@ class VerdictCache:
     def look_up(self, keys: list[str]) -> dict[str, Verdicts]:
         try:
             with self._database.transaction() as connection:
-                rows = connection.execute(_OF_KEYS, {"keys": keys}).all()
+                rows = [
+                    row
+                    for first in range(0, len(keys), _MOST_KEYS)
+                    for row in connection.execute(
+                        _OF_KEYS, {"keys": keys[first : first + _MOST_KEYS]}
+                    )
+                ]
         except StoreUnavailableError:
             return {}  # a miss costs a call, whereas an error would cost the verdict
         return {key: _VERDICTS.validate_python(verdicts) for key, verdicts in rows}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 from scorers.checks.refusal_wording import DECLINING
@@ -25,7 +26,7 @@ def read_object(content: str) -> dict[str, Any]:
     for start in starts[:_MOST_CLOSING_TAGS]:
         text = content[start:].strip()
         try:
-            answer = json.loads(inside_fence(text) or text, object_pairs_hook=_without_repeats)
+            answer = _DECODER.decode(inside_fence(text) or text)
         except (ValueError, RecursionError):
             continue
         if isinstance(answer, dict):
@@ -42,14 +43,20 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return answer
 
 
-def read_verdict(answer: object, question: Question) -> Verdict:
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def read_verdict(
+    answer: object, question: Question, version: str = "", turns_left_out: int = 0
+) -> Verdict:
     parts = answer if isinstance(answer, dict) else {}
     given = parts.get("verdict")
     # Without a schema, a point on a scale comes as a number. To Python, True is one too.
     label = str(given).strip().lower() if type(given) in (str, int) else ""
     if label not in question.labels:
         detail = f"the judge's verdict is none of {', '.join(question.labels)}"
-        return not_evaluated(Cause.UNPARSEABLE, detail)
+        unread = not_evaluated(Cause.UNPARSEABLE, detail)
+        return replace(unread, version=version, turns_left_out=turns_left_out)
     quotes = parts.get("evidence")
     quotes = quotes[:_MOST_QUOTES] if isinstance(quotes, list) else [quotes]
     return Verdict(
@@ -57,4 +64,6 @@ def read_verdict(answer: object, question: Question) -> Verdict:
         storable(parts.get("reason")),
         evidence=tuple(filter(None, map(storable, quotes))),
         label=label,
+        version=version,
+        turns_left_out=turns_left_out,
     )

@@ -29,10 +29,13 @@ def whole(questions: Collection[Question], conversation: Conversation) -> Data:
 
 
 def fitted(
-    questions: Collection[Question], conversation: Conversation, most_characters: int
+    questions: Collection[Question],
+    conversation: Conversation,
+    most_characters: int,
+    everything: Data | None = None,
 ) -> Data:
     """Leaves out old turns if it must. Raises JudgeError if that is not enough."""
-    everything = whole(questions, conversation)
+    everything = everything or whole(questions, conversation)
     excess = len(everything.text) - most_characters
     if excess <= 0:
         return everything

@@ -90,7 +90,8 @@ class Endpoint:
         async with self.throttle.questions:
             if (quiet := self._quiet_until - time.monotonic()) > self.settings.timeout_seconds:
                 raise JudgeError(Cause.RATE_LIMITED, f"the server asked for {quiet:.0f} s of quiet")
-            await asyncio.sleep(quiet)
+            if quiet > 0:
+                await asyncio.sleep(quiet)
             room = answers * self.settings.max_tokens
             return await self._attempts(instructions, data, schema, room)
 

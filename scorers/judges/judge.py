@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -41,51 +41,65 @@ class Judge:
         answers = await self.ask(conversation, open_) if open_ else {}
         return {name: verdict or answers[name] for name, verdict in settled.items()}
 
-    def content_key(self, conversation: Conversation, names: Iterable[str]) -> str:
-        """Equal for two calls of `ask` that would put the same request to the same judge."""
-        asked = self._asked(names)
-        return _digest(self.version, list(asked), data.whole(asked.values(), conversation).text)
-
     async def ask(self, conversation: Conversation, names: Iterable[str]) -> dict[str, Verdict]:
         """Like `score`, for questions that are known to apply."""
-        asked = self._asked(names)
-        try:
-            verdicts = await self._ask(conversation, asked)
-        except JudgeError as error:
-            verdicts = dict.fromkeys(asked, not_evaluated(error.cause, error.detail))
-        except Exception as error:
-            verdicts = dict.fromkeys(asked, scorer_error(error))
-        return {name: replace(verdict, version=self.version) for name, verdict in verdicts.items()}
+        return await self.call(conversation, names).ask()
 
-    def _asked(self, names: Iterable[str]) -> dict[str, Question]:
+    def call(self, conversation: Conversation, names: Iterable[str]) -> "Call":
         wanted = set(names)
-        return {name: question for name, question in self.questions.items() if name in wanted}
+        asked = {name: question for name, question in self.questions.items() if name in wanted}
+        return Call(self, conversation, asked, *self._prompt_for(tuple(asked)))
 
     def _prompt(self, names: tuple[str, ...]) -> tuple[str, dict[str, Any]]:
-        return prompt.instructions(self._asked(names)), prompt.schema(self._asked(names))
+        asked = {name: self.questions[name] for name in names}
+        return prompt.instructions(asked), prompt.schema(asked)
 
-    async def _ask(
-        self, conversation: Conversation, asked: dict[str, Question]
-    ) -> dict[str, Verdict]:
-        instructions, schema = self._prompt_for(tuple(asked))
-        room = self.endpoint.settings.max_input_characters
-        shown = data.fitted(asked.values(), conversation, room)
+
+@dataclass(slots=True)
+class Call:
+    """Some of a judge's questions about one conversation, not yet asked."""
+
+    judge: Judge
+    conversation: Conversation
+    asked: dict[str, Question]
+    instructions: str
+    schema: dict[str, Any]
+    _whole: data.Data | None = None
+
+    def content_key(self) -> str:
+        """Equal for two calls that would put the same request to the same judge."""
+        self._whole = data.whole(self.asked.values(), self.conversation)
+        return _digest(self.judge.version, list(self.asked), self._whole.text)
+
+    async def ask(self) -> dict[str, Verdict]:
+        """Never raises."""
         try:
-            content = await self.endpoint.ask(instructions, shown.text, schema, len(asked))
+            return await self._ask()
+        except JudgeError as error:
+            failure = not_evaluated(error.cause, error.detail)
+        except Exception as error:
+            failure = scorer_error(error)
+        return dict.fromkeys(self.asked, replace(failure, version=self.judge.version))
+
+    async def _ask(self) -> dict[str, Verdict]:
+        asked, endpoint = self.asked, self.judge.endpoint
+        room = endpoint.settings.max_input_characters
+        shown = data.fitted(asked.values(), self.conversation, room, self._whole)
+        try:
+            content = await endpoint.ask(self.instructions, shown.text, self.schema, len(asked))
         except JudgeError as error:
             # The server's limit is not known in advance, so there is one try with the least.
             if error.cause is not Cause.CONTEXT_OVERFLOW:
                 raise
-            if (least := data.shortest(asked.values(), conversation)) == shown:
+            if (least := data.shortest(asked.values(), self.conversation)) == shown:
                 raise
             shown = least
-            content = await self.endpoint.ask(instructions, shown.text, schema, len(asked))
+            content = await endpoint.ask(self.instructions, shown.text, self.schema, len(asked))
         whole = answer.read_object(content)
         answers = whole if len(asked) > 1 else dict.fromkeys(asked, whole)
         return {
-            name: replace(
-                answer.read_verdict(answers.get(name), question),
-                turns_left_out=shown.turns_left_out,
+            name: answer.read_verdict(
+                answers.get(name), question, self.judge.version, shown.turns_left_out
             )
             for name, question in asked.items()
         }

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import httpx2
@@ -13,6 +14,11 @@ import orjson
 from scorers.judges.errors import JudgeError
 from scorers.verdict import Cause
 
+_OPTIONS: openai.RequestOptions = {
+    "idempotency_key": "",  # or the SDK draws a random one, which it never sends
+    "headers": {"x-stainless-retry-count": openai.omit},
+}
+
 
 class Response(NamedTuple):
     status: int
@@ -20,10 +26,18 @@ class Response(NamedTuple):
     retry_after: float | None = None
 
 
+class _Client(openai.AsyncOpenAI):
+    @cached_property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """Without those that describe this machine: each header is parsed many times a call."""
+        headers = super().default_headers.items()
+        return {name: value for name, value in headers if not name.startswith("X-Stainless-")}
+
+
 class Transport:
     def __init__(self, base_url: str | None, api_key: str | None, api_version: str | None) -> None:
         api_key = api_key or "none"  # local servers want no key, but the SDK insists on one
-        self._client = openai.AsyncOpenAI(
+        self._client = _Client(
             base_url=base_url,
             api_key=api_key,
             # Azure's deployment URLs take a version, and the key under another name.
@@ -34,12 +48,18 @@ class Transport:
             timeout=None,
             http_client=openai.DefaultAioHttpClient(),
         )
+        # Given only a path, the SDK would join the two like this at every call.
+        base = self._client.base_url
+        self._url = str(base.copy_with(raw_path=base.raw_path + b"chat/completions"))
 
     async def post(self, body: dict[str, Any]) -> Response:
         try:
             # A prebuilt body skips the SDK's type conversion, which costs more than the call.
             response = await self._client.post(
-                "/chat/completions", content=orjson.dumps(body), cast_to=httpx2.Response
+                self._url,
+                content=orjson.dumps(body),
+                cast_to=httpx2.Response,
+                options=_OPTIONS,
             )
         except openai.APIStatusError as error:
             failure = error.response

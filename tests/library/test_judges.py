@@ -43,6 +43,7 @@ def test_the_request_is_strict_cold_and_unstored(judge):
     assert request.path == "/v1/chat/completions"
     assert request.headers["authorization"] == "Bearer key-1"
     assert request.headers["content-type"] == "application/json"
+    assert not [name for name in request.headers if "stainless" in name or "idempotency" in name]
     assert (request.body["temperature"], request.body["store"], schema["strict"]) == (
         0,
         False,

@@ -130,6 +130,7 @@ def test_replicas_together_stay_under_one_ceiling(database, budget, calls):
         await asyncio.sleep(0)
         while meter._requests or meter._saving.locked():  # noqa: ASYNC110
             await asyncio.sleep(0.05)
+        await asyncio.wait(tasks, timeout=0.1)  # for the last answers to reach their calls
         return sum(task.done() for task in tasks)
 
     def run(_):
