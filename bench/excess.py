@@ -1,6 +1,7 @@
 """Times the service on records past every limit, and shows its peak memory."""
 
 import subprocess
+import sys
 import tempfile
 from contextlib import closing
 
@@ -23,7 +24,9 @@ def main():
         process = psutil.Process(monitor.process.pid)
         print(f"{'':34}{'Records':>10}  {'Fates':12}{'CPU':>8}{'Peak so far':>13}")
         try:
-            for name, case in excess.cases(slice_values=10**6):
+            for name, case in excess.cases(
+                slice_values=int(sys.argv[1]) if sys.argv[1:] else 10**6
+            ):
                 before = sum(process.cpu_times()[:2])
                 fates = excess.feed(broker, topic, monitor, case)
                 print(

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from sampler.formats.format import Call
 
 # A context of a million tokens is about 5 MB of JSON, or 10 MB with every character escaped.
-MAX_RECORD_BYTES = 32 * 1024 * 1024
+MAX_RECORD_BYTES = 16 * 1024 * 1024
 MAX_NESTING = 100
 # Small values take many times their bytes in memory. A stream of 100,000 tokens has this many.
 MAX_VALUES = 1_200_000

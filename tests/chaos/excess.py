@@ -30,13 +30,13 @@ def cases(slice_values):
     deep = _OPENING + b'"metadata": ' + b'{"a":' * 100_000 + b"1" + b"}" * 100_001
     yield "deeply nested", Case([deep] * 10, "too_deep")
     for name, count, fate in [
-        ("too many", 6 * MAX_VALUES, "too_large"),
+        ("too many", 3 * MAX_VALUES, "too_large"),
         ("very many", 10**6, "scored"),
     ]:
         tiny = _OPENING + b'"context": [' + b'"a",' * count + b'"a"]}'
         yield f"{name} values", Case([tiny] * 2, fate)
     yield "a batch that inflates to 600 MB", Case([_padded(2**20)] * 600, "too_large", _ONE_BATCH)
-    compressed = {"compression_type": "zstd", "batch_size": 2**25, "linger_ms": 60_000}
+    compressed = {"compression_type": "zstd", "batch_size": 20 * 2**20, "linger_ms": 60_000}
     yield "600 MB in smaller batches", Case([_padded(2**20)] * 600, "scored", compressed)
     slow = ["+1 415 867 5309 ", "4539 1488 ", "a@", "[kb-1] ", "1 + ", "http://a.b/"]
     texts = [records.value(piece * (900_000 // len(piece)), context=["Doc"]) for piece in slow]

@@ -258,8 +258,9 @@ def test_a_broker_outage_is_reported_and_outlived(tmp_path, start_monitor):
 @pytest.mark.parametrize("codec", ["gzip", "snappy", "lz4", "zstd"])
 def test_highly_compressed_batches_are_read_a_little_at_a_time_or_refused(broker, codec):
     padded = records.value("Hi.")[:-1] + b" " * 2**20 + b"}"
+    assert 21 < MAX_BATCH_BYTES / 2**20 < 40
     topic = broker.create_topic()
-    for count in (20, 20, MAX_BATCH_BYTES // 2**20, 1):
+    for count in (20, 20, 40, 1):
         one_batch = {"batch_size": 2**26, "linger_ms": 20_000}
         broker.produce(topic, [padded] * count, compression_type=codec, **one_batch)
 

@@ -110,7 +110,7 @@ def test_a_commit_whose_answer_is_lost_counts_once_in_the_store_and_once_for_met
     assert [each.by_criterion()["pii"]["pass"].count for each in (reported, stored)] == [3, 3]
 
 
-@pytest.mark.parametrize("in_a_pipeline", [False, True])
+@pytest.mark.parametrize("in_a_pipeline", [None, "after a statement", "after a flush alone"])
 def test_a_replica_that_freezes_in_a_transaction_is_cut_off(postgres, monkeypatch, in_a_pipeline):
     monkeypatch.setattr(postgresql, "FROZEN_SECONDS", 1)
     monkeypatch.setitem(postgresql._SETTINGS, "lock_timeout", "100ms")
@@ -121,7 +121,8 @@ def test_a_replica_that_freezes_in_a_transaction_is_cut_off(postgres, monkeypatc
     if in_a_pipeline:
         wire = frozen.connection.driver_connection.pgconn
         wire.enter_pipeline_mode()
-        wire.send_query_params(b"SELECT 1", None)
+        if in_a_pipeline == "after a statement":
+            wire.send_query_params(b"SELECT 1", None)
         wire.send_flush_request()
         wire.flush()
 

@@ -66,7 +66,8 @@ _END_FROZEN_SESSIONS = sa.text(
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
     " WHERE datname = current_database() AND usename = session_user"
     " AND application_name = :application AND wait_event_type = 'Client'"
-    " AND (state = 'active' OR backend_xid IS NOT NULL)"
+    " AND (state = 'active' OR pid IN (SELECT pid FROM pg_locks"
+    " WHERE locktype <> 'virtualxid' AND mode <> 'AccessShareLock'))"
     " AND state_change < now() - make_interval(secs => :seconds)"
 )
 
