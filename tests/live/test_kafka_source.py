@@ -279,3 +279,27 @@ def test_highly_compressed_batches_are_read_a_little_at_a_time_or_refused(broker
         True,
     ]
     assert max(sum(record.value == padded for record in poll) for poll in polls) <= 5
+
+
+def test_a_member_with_no_partition_is_ready(broker, start_monitor):
+    topic = broker.create_topic()
+    members = [start_monitor(topic) for _ in range(2)]
+
+    def owners():
+        assert all(member.process.poll() is None for member in members)
+        ready = all(member.get("/readyz")[0] == 200 for member in members)
+        return ready and sorted("lag_records{" in member.get("/metrics")[1] for member in members)
+
+    wait_until(lambda: owners() == [False, True], "both to be ready, and one to have the partition")
+
+
+def test_a_first_start_waits_for_its_topic_only_if_told_to(broker, start_monitor):
+    monitor = start_monitor(
+        "not-yet", "--from-beginning", config={"kafka": {"wait_at_start": True}}
+    )
+    monitor.wait(lambda: "does not exist" in monitor.get("/readyz")[1], "the topic to be missed")
+    assert monitor.get("/healthz")[0] == 200
+
+    broker.produce(broker.create_topic(name="not-yet"), records.healthy(3))
+
+    monitor.wait_for_records(3)
