@@ -41,8 +41,6 @@ class Newsfeed:
     def exchange(self, own: News) -> list[Heard]:
         now = self._clock()
         is_due = bool(own) or now >= self._due_at
-        if not (is_due or self._database.backend.is_remote or self.others):
-            return []  # a file is for one replica, so an idle one need not keep listening
         if is_due:
             self._due_at = now  # until a write succeeds
         with self._database.transaction() as connection:
