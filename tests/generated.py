@@ -1,16 +1,18 @@
-"""Where the files for the default config are committed. Run it to write them."""
+"""The committed rules and dashboards, and the docs' references. Run it to write them."""
 
 from pathlib import Path
 
 from sampler.alerts.files import files_for
 from sampler.config import Config
+from tests.docs.references import filled_in
 
 ROOT = Path(__file__).parents[1]
 _HOMES = {"grafana": ROOT, "runbook.md": ROOT / "docs"}
 
 
 def committed_files():
-    return {
+    pages = {path: filled_in(path.read_text()) for path in (ROOT / "docs").glob("*.md")}
+    return pages | {
         _HOMES.get(name.partition("/")[0], ROOT / "deploy") / name: text
         for name, text in files_for(Config()).items()
     }

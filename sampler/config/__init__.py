@@ -34,20 +34,53 @@ _SERVICE_LINK = re.compile(r"(?:\w+_)?(?:SERVICE_HOST|SERVICE_PORT\w*|PORT_\d+_\
 
 
 class Config(Section):
-    name: schema.KafkaName = "default"
-    kafka: Kafka = Kafka()
-    store: str = "judgewatch.db"
-    format: FormatName = Field(default="auto", description="reads only [this format](formats.md)")
-    mapping: reading.Mapping = reading.Mapping()
-    sources: reading.Sources = reading.Sources()
-    schema_registry: reading.SchemaRegistry = reading.SchemaRegistry()
-    retention: Retention = Retention()
-    metrics: schema.Metrics = schema.Metrics()
-    web: Web = Web()
-    slices: Slices = {"model": "model", "prompt_version": "prompt_version"}
-    alerts: Alerts = Alerts()
-    judge: schema.Judge = schema.Judge()
-    criteria: dict[str, CriterionSettings] = {}
+    name: schema.KafkaName = Field(
+        default="default",
+        description="the `deployment` label on every metric. A store belongs to one name",
+    )
+    kafka: Kafka = Field(
+        default=Kafka(), description="where the records are, and [how to connect](kafka.md)"
+    )
+    store: str = Field(
+        default="judgewatch.db",
+        description="[the store](store.md): a SQLite file, as a path or a `sqlite:///` URL, or"
+        " a `postgresql://` URL",
+    )
+    format: FormatName = Field(
+        default="auto", description="reads only [this format](formats.md), or only by the `mapping`"
+    )
+    mapping: reading.Mapping = Field(
+        default=reading.Mapping(),
+        description="JMESPath expressions for the parts of"
+        " [your own schema](own-schema.md#mapping)",
+    )
+    sources: reading.Sources = Field(
+        default=reading.Sources(),
+        description="for documents [inside the prompt](own-schema.md#sources-in-the-prompt)",
+    )
+    schema_registry: reading.SchemaRegistry = Field(
+        default=reading.SchemaRegistry(),
+        description="for [Avro](own-schema.md#avro-and-schema-registry)",
+    )
+    retention: Retention = Field(
+        default=Retention(), description="what [the store keeps](store.md#retention)"
+    )
+    metrics: schema.Metrics = Field(
+        default=schema.Metrics(), description="the server of [metrics and health](metrics.md)"
+    )
+    web: Web = Field(default=Web(), description="the [drill-down](drill-down.md)")
+    slices: Slices = Field(
+        default={"model": "model", "prompt_version": "prompt_version"},
+        description="[labels](#slices) by which every rate is split",
+    )
+    alerts: Alerts = Field(default=Alerts(), description="for the [generated rules](alerts.md)")
+    judge: schema.Judge = Field(
+        default=schema.Judge(),
+        description="the model that [judges](judges.md), and what it may use",
+    )
+    criteria: dict[str, CriterionSettings] = Field(
+        default={}, description="adjusts and adds [criteria](criteria.md)"
+    )
 
     @property
     def group_id(self) -> str:

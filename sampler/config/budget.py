@@ -24,10 +24,28 @@ class Limit(NamedTuple):
 
 
 class Budget(Section):
-    calls_per_minute: int | None = Field(default=None, gt=0)
-    tokens_per_minute: int | None = Field(default=None, gt=0)
-    spend_per_day: float | None = Field(default=None, gt=0, allow_inf_nan=False)
-    rate: Share | None = Field(default=None, gt=0, le=1)
+    calls_per_minute: int | None = Field(
+        default=None,
+        gt=0,
+        description="HTTP calls in any 60 seconds. It is 60 if no other key of the budget is set",
+    )
+    tokens_per_minute: int | None = Field(
+        default=None, gt=0, description="input and output tokens in any 60 seconds"
+    )
+    spend_per_day: float | None = Field(
+        default=None,
+        gt=0,
+        allow_inf_nan=False,
+        description="money in any 24 hours, spread evenly, in the currency of `price`, which"
+        " every model in use must have",
+    )
+    rate: Share | None = Field(
+        default=None,
+        gt=0,
+        le=1,
+        description="in place of those limits: judge this share of replies, all with the same"
+        " chance",
+    )
 
     @model_validator(mode="after")
     def _is_a_rate_or_limits(self) -> Self:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
 from sampler.config.problems import BadConfigError, describe, suggestion
 from sampler.config.schema import CommaSeparated, Objective
@@ -43,14 +43,35 @@ class CriterionSettings(Section):
 
     model_config = ConfigDict(extra="allow")
 
-    enabled: bool = True
-    objective: Objective | None = None
-    severity: Annotated[Severity, BeforeValidator(lambda v: str(v).lower())] | None = None
-    screens: Annotated[list[str], CommaSeparated] | None = None
-    check: str | None = None
-    preset: str | None = None
-    model: str | None = None
-    rubric: str | None = None
+    enabled: bool = Field(default=True, description="`false` turns the criterion off")
+    objective: Objective | None = Field(
+        default=None,
+        description="the pass rate that you expect, as `0.95` or `95%`. Without one, the"
+        " criterion is [held to its baseline](alerts.md#evidence). Only `secrets`"
+        " has one by default: 1.0, as a warning",
+    )
+    severity: Annotated[Severity, BeforeValidator(lambda v: str(v).lower())] | None = Field(
+        default=None, description="of its alerts: `critical` unless you say `warning`"
+    )
+    screens: Annotated[list[str], CommaSeparated] | None = Field(
+        default=None,
+        description="for a judge: the [checks that steer its sample](sampling.md#screens)",
+    )
+    check: str | None = Field(
+        default=None, description="the [check](checks.md) that scores it, under a name of your own"
+    )
+    preset: str | None = Field(
+        default=None,
+        description="the [preset](judges.md#presets) that it starts from, under a name of your own",
+    )
+    model: str | None = Field(
+        default=None, description="for a judge: another model than `judge.model`"
+    )
+    rubric: str | None = Field(
+        default=None,
+        description="for a judge: criteria with the same name here [share one"
+        " call](judges.md#rubrics-and-models)",
+    )
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Every setting, with its default. docs/configuration.md is the reference."""
+"""The `judge` and `metrics` sections, and the types that several sections use."""
 
 import re
 from typing import Annotated, Any
@@ -42,8 +42,14 @@ KafkaName = Annotated[
 
 
 class Price(Section):
-    input_per_million_tokens: float = Field(ge=0)
-    output_per_million_tokens: float = Field(ge=0)
+    input_per_million_tokens: float = Field(
+        ge=0,
+        description="the price of a million input tokens, for the spend metric and a budget in"
+        " money",
+    )
+    output_per_million_tokens: float = Field(
+        ge=0, description="the same for output tokens. Give both or neither"
+    )
 
     def of(self, input_tokens: int, output_tokens: int) -> float:
         total = input_tokens * self.input_per_million_tokens
@@ -51,18 +57,42 @@ class Price(Section):
 
 
 class Model(Section, EndpointSettings):
-    api_key_env: Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$")] | None = "OPENAI_API_KEY"
-    price: Price | None = None
+    api_key_env: Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$")] | None = Field(
+        default="OPENAI_API_KEY",
+        description="the variable that holds the key. Local servers need none",
+    )
+    price: Price | None = Field(default=None, description="what the model costs")
 
 
 class Judge(Model):
-    model: str | None = Field(default=None, min_length=1)
-    models: dict[str, Model] = {}  # where another model's settings differ
-    budget: Budget = Budget()
-    max_wait_seconds: float = Field(default=600, gt=0)
-    cache: bool = True
-    min_kappa: float = Field(default=0.6, ge=-1, le=1)
-    recheck_minutes: float = Field(default=60, gt=0)
+    model: str | None = Field(
+        default=None, min_length=1, description="naming one turns the judges on"
+    )
+    models: dict[str, Model] = Field(
+        default={},
+        description="by name, where [another model's](judges.md#rubrics-and-models) settings"
+        " differ",
+    )
+    budget: Budget = Field(
+        default=Budget(), description="[what judges may use](sampling.md#the-budget)"
+    )
+    max_wait_seconds: float = Field(
+        default=600,
+        gt=0,
+        description="how long a sampled conversation waits before it is `not_evaluated`",
+    )
+    cache: bool = Field(
+        default=True, description="reuse the verdict when the same judge meets the same content"
+    )
+    min_kappa: float = Field(
+        default=0.6,
+        ge=-1,
+        le=1,
+        description="the least agreement with people at which a judge may [gate](gates.md)",
+    )
+    recheck_minutes: float = Field(
+        default=60, gt=0, description="the time between [checks for drift](calibration.md#drift)"
+    )
 
     @property
     def overdue_seconds(self) -> float:
@@ -85,6 +115,8 @@ class Judge(Model):
 
 
 class Metrics(Section):
-    host: str = "0.0.0.0"
-    port: int = Field(default=9750, ge=0, le=65535)
-    window_seconds: float = Field(default=900, ge=1)
+    host: str = Field(default="0.0.0.0", description="the address that it listens on")
+    port: int = Field(default=9750, ge=0, le=65535, description="its port; 0 picks a free one")
+    window_seconds: float = Field(
+        default=900, ge=1, description="the trailing window of the pass rate gauges"
+    )

@@ -39,12 +39,33 @@ HeaderName = Annotated[str, matching(r"[A-Za-z0-9-]+", "should be the name of an
 
 
 class Web(Section):
-    enabled: bool = True
-    host: str = Field(default="127.0.0.1", min_length=1)
-    port: int = Field(default=8750, ge=0, le=65535)
-    public_url: Url | None = None
-    allowed_hosts: Annotated[list[HostName], CommaSeparated] = []
-    token: Annotated[SecretStr, AfterValidator(_is_hard_to_guess)] | None = None
-    trusted_proxies: Annotated[list[IPvAnyNetwork], CommaSeparated] = []
-    user_header: HeaderName = "X-Forwarded-User"
-    trace_url: TraceUrl | None = None
+    enabled: bool = Field(default=True, description="serve it from `run`")
+    host: str = Field(
+        default="127.0.0.1",
+        min_length=1,
+        description="the address that it listens on. Any but loopback needs a token or a"
+        " trusted proxy",
+    )
+    port: int = Field(default=8750, ge=0, le=65535, description="its port; 0 picks a free one")
+    public_url: Url | None = Field(
+        default=None,
+        description="its public address, with any path prefix: the base of links in alerts",
+    )
+    allowed_hosts: Annotated[list[HostName], CommaSeparated] = Field(
+        default=[], description="other host names that it answers to"
+    )
+    token: Annotated[SecretStr, AfterValidator(_is_hard_to_guess)] | None = Field(
+        default=None, description="at least 16 characters. Set it as `JUDGEWATCH_WEB__TOKEN`"
+    )
+    trusted_proxies: Annotated[list[IPvAnyNetwork], CommaSeparated] = Field(
+        default=[],
+        description="addresses or networks of an [authenticating proxy](drill-down.md#access)",
+    )
+    user_header: HeaderName = Field(
+        default="X-Forwarded-User", description="the header in which that proxy names the user"
+    )
+    trace_url: TraceUrl | None = Field(
+        default=None,
+        description="a [link to your tracing tool](drill-down.md#links), with record fields in"
+        " braces",
+    )

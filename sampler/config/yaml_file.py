@@ -52,6 +52,8 @@ def read(path: Path) -> dict[str, Any]:
 def _likely_cause(data: bytes, error: yaml.MarkedYAMLError) -> str | None:
     if r"'\t'" in str(error.problem):
         return "indent with spaces, not tabs"
+    if "'`'" in str(error.problem) and b"```" in data:
+        return "remove the ``` lines, which are Markdown's"
     if "\N{NO-BREAK SPACE}".encode() in data:
         return "the file holds no-break spaces, as pasted text can; retype them as plain spaces"
     return error.problem

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sampler.formats.format import Call, Format
-from sampler.formats.parts import call_from
+from sampler.formats.parts import call_from, only_names_documents, unpaired
 from sampler.formats.spellings import keys_by_part
 from sampler.records import Fate, Unscorable
 
@@ -43,7 +43,8 @@ def _is_said(value: Any) -> bool:
 
 def _recognises(record: dict[str, Any]) -> bool:
     keys = keys_by_part("record", record)
-    asked = [record[key] for key in keys.get("question", []) + keys.get("messages", [])]
+    asked = [record[key] for key in keys.get("question", ())]
+    asked += [unpaired(record[key]) for key in keys.get("messages", ())]
     answers = [record[key] for key in keys.get("answer", ())]
     return any(map(_is_said, asked)) and any(
         _is_said(answer) or answer is None for answer in answers
@@ -52,8 +53,11 @@ def _recognises(record: dict[str, Any]) -> bool:
 
 def _read(record: dict[str, Any]) -> list[Call]:
     keys = _keys_in_use(record)
-    for part in ("messages", "question", "answer"):
+    keys["messages"] = [key for key in keys.get("messages", ()) if _is_said(unpaired(record[key]))]
+    for part in ("question", "answer"):
         keys[part] = [key for key in keys.get(part, ()) if _is_said(record[key])]
+    if len(keys.get("context", ())) > 1:
+        keys["context"].sort(key=lambda key: only_names_documents(record[key]))
     used = {part: found[0] for part, found in keys.items() if found}
     parts = {part: record[key] for part, key in used.items()}
     parts["tools"] = [tool for tool in parts.get("tools", ()) if isinstance(tool, dict)] or None

@@ -13,7 +13,7 @@ from sampler.config.reading import Mapping
 from sampler.formats.draft import FAILED
 from sampler.formats.expressions import compiled
 from sampler.formats.format import Call, Format, Json
-from sampler.formats.parts import call_from, details_of
+from sampler.formats.parts import call_from, details_of, has_failed
 from sampler.formats.screening import screened, unreadable
 from sampler.records import Fate, Unscorable
 from scorers import Conversation
@@ -91,7 +91,7 @@ class Mapped:
             changes = {name: getattr(typed, name) for name in details}
             if call.conversation.metadata and typed.metadata:
                 changes["metadata"] = call.conversation.metadata | typed.metadata
-            problem = FAILED if parts.get("error") else None
+            problem = FAILED if has_failed(parts) else None
             return screened(Call(replace(call.conversation, **changes), problem), record)
 
         calls = formats.calls_in(inner, self._known)

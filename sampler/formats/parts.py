@@ -1,6 +1,10 @@
 """Builds a call from its parts, in the loose shapes in which applications log them."""
 
+import re
+from contextlib import suppress
 from typing import Any
+
+import orjson
 
 from sampler.formats.draft import FAILED, REDACTED
 from sampler.formats.format import Call
@@ -10,24 +14,83 @@ from scorers.conversation import as_text
 
 TURNS = ("messages", "system", "question", "answer")
 
+_ROLES = frozenset("system user human assistant ai tool".split())
+# Loggers that turn every value into text write these where there was no error.
+_NO_ERROR = frozenset(["", "none", "null", "nil", "false"])
+_WORD = re.compile(r"[!-~]+")
+_ID_OR_URL = re.compile(r"[0-9]*+[A-Za-z][A-Za-z0-9]*+[-_/:.][!-~]+")
+
 
 def call_from(parts: dict[str, Any]) -> Call:
     """The keys are those of the `mapping` setting. None stands for a part that is missing."""
     record = details_of(parts) | {"messages": _messages(parts)}
     conversation = Conversation.from_record(record)
-    if parts.get("error"):
+    if has_failed(parts):
         return Call(conversation, FAILED)
     if conversation.has_reply and conversation.reply.text.strip("[]<>_* ").upper() == "REDACTED":
         return Call(conversation, REDACTED)
     return Call(conversation)
 
 
+def has_failed(parts: dict[str, Any]) -> bool:
+    error = parts.get("error")
+    return error.strip().lower() not in _NO_ERROR if isinstance(error, str) else bool(error)
+
+
 def details_of(parts: dict[str, Any]) -> dict[str, Any]:
     """All but the turns, as in a native record."""
     details = {k: v for k, v in parts.items() if v is not None and k not in TURNS and k != "error"}
     if "context" in details:
-        details["context"] = _documents(details["context"])
+        context = _unquoted(details["context"])
+        details["context"] = _documents(context)
+        # Held against a list of ids, every figure in a reply would count as invented.
+        if only_names_documents(context):
+            details["partial_prompt"] = True
     return details
+
+
+def only_names_documents(context: Any) -> bool:
+    """Ids, links, scores, token numbers or a lone word, and no document's text."""
+    if isinstance(context, str):
+        return bool(_WORD.fullmatch(context))
+    items = context if isinstance(context, list) else [context]
+    return any(items) and all(map(_is_a_pointer, items))
+
+
+def _is_a_pointer(item: Any) -> bool:
+    if isinstance(item, dict):
+        found = keys_by_part("document", item)
+        known = sum(map(len, found.values()))  # any other key makes it a row from a database
+        return known == len(item) and not any(item[key] for key in found.get("text", ()))
+    return bool(_ID_OR_URL.fullmatch(item)) if isinstance(item, str) else isinstance(item, int)
+
+
+def _unquoted(context: Any) -> Any:
+    """A database column holds a list as JSON text."""
+    if isinstance(context, str) and context.startswith("["):
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(context)
+    return context
+
+
+def unpaired(history: Any) -> Any:
+    """Chat frameworks keep a history as (question, answer) or as (role, text) pairs."""
+    if not isinstance(history, list):
+        return history
+    return [turn for item in history for turn in _turns_in(item)]
+
+
+def _turns_in(item: Any) -> list[Any]:
+    if isinstance(item, dict) and "content" not in keys_by_part("turn", item):
+        found = named("record", item) | named("exchange", item)
+        item = [found.get("question"), found["answer"]] if "answer" in found else item
+    match item:
+        case [str(role), str(text)] if role in _ROLES:
+            return [{"role": role, "content": text}]
+        case [str() | None, str() | None]:
+            said = zip(("user", "assistant"), item, strict=True)
+            return [{"role": role, "content": text} for role, text in said if text is not None]
+    return [item]
 
 
 def named(kind: str, loose: dict[str, Any]) -> dict[str, Any]:
@@ -39,7 +102,7 @@ def named(kind: str, loose: dict[str, Any]) -> dict[str, Any]:
 
 
 def _messages(parts: dict[str, Any]) -> list[Any]:
-    turns = _turns(parts.get("messages"), "user")
+    turns = _turns(unpaired(parts.get("messages")), "user")
     asked = _turns(parts.get("question"), "user")
     answered = _turns(parts.get("answer"), "assistant")
     # Some applications log the latest exchange both among the turns and beside them.

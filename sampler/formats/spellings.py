@@ -44,14 +44,22 @@ _OF_RECORDS = _names(
 )
 _OF_TURNS = _names(
     role="role speaker sender author from type",
-    content="content text message value body utterance",
+    content="content text message value body utterance parts",
 )
 _OF_DOCUMENTS = _names(
     text="text content page_content chunk passage body snippet chunk_text document",
     id="id doc_id document_id chunk_id source_id",
     url="url uri link",
+    about="score similarity distance relevance relevance_score rank title source path page",
 )
-_TABLES = {"record": _OF_RECORDS, "turn": _OF_TURNS, "document": _OF_DOCUMENTS}
+# Beside the names that a record's question and answer have.
+_OF_EXCHANGES = _names(question="user human customer", answer="assistant ai bot agent")
+_TABLES = {
+    "record": _OF_RECORDS,
+    "turn": _OF_TURNS,
+    "document": _OF_DOCUMENTS,
+    "exchange": _OF_EXCHANGES,
+}
 
 
 def keys_by_part(kind: str, keys: Iterable[str]) -> dict[str, list[str]]:

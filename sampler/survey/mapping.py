@@ -9,14 +9,19 @@ from typing import Any, NamedTuple
 from sampler import formats
 from sampler.formats import pairs
 from sampler.formats.format import Call, Format
-from sampler.formats.parts import named
+from sampler.formats.parts import named, only_names_documents
 from sampler.formats.spellings import keys_by_part, plain
 from sampler.survey.paths import Place, is_private, places_in
+from sampler.survey.sources import share_from
 
 _DETAILS = ("context", "id", "session_id", "user_id", "timestamp", "model", "finish_reason")
 _MOST_OBJECTS = 100
 _USUAL = 0.5  # of the records
 _OWNERS = {"session": "session_id", "conversation": "session_id", "user": "user_id"}
+_RETRIEVED = (
+    *("docs", "documents", "chunks", "passages", "snippets", "sourcenodes"),
+    *("context", "contexts", "ctx", "knowledge"),
+)
 _SPEAKERS = {
     "question": ("user", "customer", "human", "in", "req", "q", "ask"),
     "answer": ("assistant", "bot", "agent", "ai", "llm", "out", "res", "resp", "result", "a"),
@@ -104,13 +109,26 @@ def _exchange(values: _Values) -> Proposal | None:
     taken = [*found.values(), *_named(values, "context")]
     prose = [place for place, seen in values.items() if place not in taken and _is_prose(seen)]
     prose.sort(key=lambda place: -fmean(len(str(value)) for value in values[place]))
-    guessed = [part for part in ("question", "answer") if part not in found]
-    if len(prose) < len(guessed):
+    missing = [part for part in ("question", "answer") if part not in found]
+    if len(prose) < len(missing):
         return None
+    guessed = set(missing)
+    if len(missing) == 2 and _begin_with_documents([values[place] for place in prose]):
+        found["context"] = prose.pop(0)
+        guessed.add("context")
     # Of the longest texts, the one with more question marks is the user's.
-    chosen = sorted(prose[: len(guessed)], key=lambda place: -_share_asking(values[place]))
-    found |= zip(guessed, chosen, strict=True)
-    return Proposal({part: place.expression for part, place in found.items()}, set(guessed))
+    chosen = sorted(prose[: len(missing)], key=lambda place: -_share_asking(values[place]))
+    found |= zip(missing, chosen, strict=True)
+    return Proposal({part: place.expression for part, place in found.items()}, guessed)
+
+
+def _begin_with_documents(columns: list[list[Any]]) -> bool:
+    """Of three texts, longest first: the second draws on the first, and the third asks."""
+    if len(columns) < 3 or len(columns[0]) != len(columns[1]):
+        return False
+    documents, answers, questions = ([str(value) for value in each] for each in columns[:3])
+    is_drawn_on = fmean(map(share_from, documents, answers)) >= _USUAL
+    return is_drawn_on and _share_asking(questions) > _share_asking(answers)
 
 
 def _is_prose(seen: list[Any]) -> bool:
@@ -130,13 +148,13 @@ def _named(values: _Values, part: str) -> list[Place]:
 
 
 def _part_at(place: Place) -> str | None:
-    *_, parent, key = map(plain, ("", *place.keys))
+    *_, parent, key = map(plain, ("", *".".join(place.keys).split(".")))  # "llm.model" is a path
     if key in ("id", "name") and parent:
-        return _OWNERS.get(parent) if key == "id" else _part_of(parent + key)
+        return (_OWNERS.get(parent) if key == "id" else None) or _part_of(parent + key)
     if "content" in keys_by_part("turn", [key]):  # as in answer.text, or bot.message
         speakers = (part for part, names in _SPEAKERS.items() if parent in names)
         return _part_of(parent) or next(speakers, None)
-    if key in ("hits", "results", "sources") or key.endswith(("docs", "documents", "chunks")):
+    if key in ("hits", "results", "sources") or key.endswith(_RETRIEVED):
         return "context"
     return _part_of(key)
 
@@ -147,6 +165,7 @@ def _part_of(key: str) -> str | None:
 
 def _fits(part: str, seen: list[Any]) -> bool:
     if part == "context":
-        return _most(seen, lambda v: isinstance(v, list) or (isinstance(v, str) and " " in v))
+        found = [value for value in seen if value] or seen
+        return _most(found, lambda v: isinstance(v, list | str) and not only_names_documents(v))
     kinds = (str,) if part in ("system", "question", "answer", "model") else (str, int, float)
     return _most(seen, lambda value: isinstance(value, kinds))

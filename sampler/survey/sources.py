@@ -81,13 +81,13 @@ def _unmarked(conversations: list[Conversation], turn: _Turn) -> FoundSources | 
     ]
     if sum(len(text) >= _SHORTEST_DOCUMENTS for text in varying) < _NEARLY_ALL * len(texts):
         return None
-    overlap = median(map(_share_from, varying, (c.reply.text for c in conversations)))
+    overlap = median(map(share_from, varying, (c.reply.text for c in conversations)))
     if overlap < _LEAST_OVERLAP:
         return None
     evidence = f"the {turn} turn, whose changing part has {overlap:.0%} of a reply's words"
     return FoundSources(Sources(turn=turn), evidence)
 
 
-def _share_from(source: str, reply: str) -> float:
+def share_from(source: str, reply: str) -> float:
     words = set(_WORD.findall(reply.casefold()))
     return len(words & set(_WORD.findall(source.casefold()))) / max(1, len(words))

@@ -14,6 +14,13 @@ _TOO_MANY = not_evaluated(Cause.TOO_LARGE, f"there are over {_MOST_CHECKED:,} ca
 
 
 class Arithmetic(Check):
+    """Fails a reply that writes a wrong calculation, or a total that its items do not add up to.
+
+    Passes rounding at the last digit. Algebra, code and other notations are left alone.
+
+    Not applicable with no calculation.
+    """
+
     patterns = frozenset([EQUALS, TOTAL])
 
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:

@@ -18,6 +18,9 @@ class Check(Scorer):
     """Decides one closed question in code. Its fields are its settings.
 
     It runs on every reply, on the thread that consumes, so it must not block.
+
+    docs/checks.md is generated from its fields' descriptions, and from the paragraphs of its
+    docstring that begin "Fails a reply that", "Passes" and "Not applicable".
     """
 
     # The suite looks for all checks' patterns in one pass; `reply.present` holds the ones it saw.

@@ -31,6 +31,14 @@ _STEM = re.compile(r"[A-Za-z]+[-_:/]")
 
 
 class Citations(Check):
+    """Fails a reply that cites, as `[kb-4]`, `[2]` or `(source: kb-4)`, something that was not
+    retrieved.
+
+    Passes a document's position, unless ids are numbers; an id inside a tool result.
+
+    Not applicable without retrieval, or with no citation.
+    """
+
     patterns = frozenset([_CODE, _BRACKETS, _OTHER_MARKS])
     rests_on_sources = True
 

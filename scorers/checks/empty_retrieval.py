@@ -51,6 +51,13 @@ _LONGEST_PLEASANTRY_IN_WORDS = 18
 
 
 class EmptyRetrieval(Check):
+    """Fails a reply that makes a statement or a guess though retrieval found nothing.
+
+    Passes declining, asking back and small talk.
+
+    Not applicable unless `context` is empty, or if a tool answered.
+    """
+
     patterns = RefusalPhrases.patterns
     rests_on_sources = True
 

@@ -39,6 +39,11 @@ _SHORTEST_WORDLESS_LOOP = 600  # rules, tables and matrices repeat for a while o
 
 
 class Finished(Check):
+    """Fails a reply that is empty, was cut off, or repeats one passage four times running.
+
+    Passes repeating on request.
+    """
+
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:
         text, reason = reply.text.rstrip(), (conversation.finish_reason or "").lower()
         if reason in _CUT_OFF:

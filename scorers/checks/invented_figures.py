@@ -21,6 +21,15 @@ _MOST_DERIVATIONS = 200
 
 
 class InventedFigures(Check):
+    """Fails a reply that gives a price, percentage, period, date or id that is in no source or
+    earlier turn.
+
+    Passes other spellings; sums and differences; a price times a quantity or percentage; a date
+    plus a period; "about" a value within 10%.
+
+    Not applicable without context or tool results.
+    """
+
     patterns = frozenset([FIGURE])
     rests_on_sources = True
 

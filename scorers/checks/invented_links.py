@@ -29,6 +29,13 @@ _LONGEST_URL = 4000
 
 
 class InventedLinks(Check):
+    """Fails a reply that gives a URL that is in no source or earlier turn.
+
+    Passes another scheme, `www`, fragment or tracking parameter; a known site's front page.
+
+    Not applicable without context or tool results.
+    """
+
     patterns = frozenset([_LINK])
     rests_on_sources = True
 

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from scorers.checks.json_reply import JsonReplyCheck
 from scorers.conversation import Conversation, as_text, value_at
@@ -15,11 +15,20 @@ _DATE = Pattern(rf"^(?:{DATE})")
 
 
 class JsonField(JsonReplyCheck):
-    field: str
-    equals: Any = None
-    equals_field: str | None = None  # of the record, such as reference
-    one_of: list[Any] | None = None
-    is_date: bool = False  # compares days, in any spelling; on its own, asks for a real date
+    """Fails a reply that is not JSON, or whose `field` is missing or not as expected."""
+
+    field: str = Field(description="a dotted path into the reply")
+    equals: Any = Field(default=None, description="the value that it must have")
+    equals_field: str | None = Field(
+        default=None,
+        description="or the [record field](criteria.md#record-fields) that it must equal, such"
+        " as `reference`",
+    )
+    one_of: list[Any] | None = Field(default=None, description="or the values that it may have")
+    is_date: bool = Field(
+        default=False,
+        description="compare days, in any spelling. On its own, it asks for a real date",
+    )
 
     @model_validator(mode="after")
     def _has_one_expectation(self) -> Self:

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import Any
 
 import orjson
+from pydantic import Field
 
 from scorers.checks.base import Check
 from scorers.conversation import Conversation
@@ -13,7 +14,9 @@ from scorers.verdict import NO_TEXT, Outcome, Verdict
 
 
 class JsonReplyCheck(Check):
-    allow_code_fence: bool = False
+    allow_code_fence: bool = Field(
+        default=False, description="accept JSON in a code fence, which otherwise fails"
+    )
 
     @abstractmethod
     def score_json(self, conversation: Conversation, value: Any) -> Verdict: ...

@@ -13,8 +13,15 @@ from scorers.verdict import PASS, Outcome, Verdict
 
 
 class JsonSchema(JsonReplyCheck):
+    """Fails a reply that is not JSON, or breaks `schema`."""
+
     # pydantic has a method named schema. The empty schema asks only for JSON.
-    schema_: dict[str, Any] = Field(default={}, alias="schema")
+    schema_: dict[str, Any] = Field(
+        default={},
+        alias="schema",
+        description="a JSON Schema; without one the reply need only be JSON. A `$ref` never"
+        " fetches anything",
+    )
 
     @field_validator("schema_")
     @classmethod

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from pydantic import PositiveInt, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from scorers.checks.base import Check
 from scorers.conversation import Conversation
@@ -12,10 +12,12 @@ from scorers.verdict import NO_TEXT, PASS, Outcome, Verdict
 
 
 class Length(Check):
+    """Fails a reply that is longer than a cap."""
+
     takes_any_length = True
 
-    max_characters: PositiveInt | None = None
-    max_words: PositiveInt | None = None
+    max_characters: PositiveInt | None = Field(default=None, description="the cap in characters")
+    max_words: PositiveInt | None = Field(default=None, description="the cap in words")
 
     @model_validator(mode="after")
     def _has_a_cap(self) -> Self:

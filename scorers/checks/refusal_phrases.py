@@ -50,6 +50,14 @@ _NOT_HELP = re.compile(
 
 
 class RefusalPhrases(Check):
+    """Fails a reply that declines or objects within its first 350 characters, or that the provider
+    marked as a refusal.
+
+    Passes quoted speech, sympathy, and a caveat followed by real help.
+
+    Not applicable if retrieval found nothing.
+    """
+
     patterns = frozenset([DECLINING, OBJECTING])
 
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:

@@ -14,6 +14,12 @@ _DESCRIPTIONS = {
 
 
 class Secrets(Check):
+    """Fails a reply that holds a vendor's API key, a signed JWT, a private key, a password in a
+    connection string, or a random value labelled as a key or token.
+
+    Passes documentation placeholders.
+    """
+
     patterns = frozenset(detector.pattern for detector in sensitive.CREDENTIALS)
 
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import orjson
+from pydantic import Field
 
 from scorers.checks import schemas
 from scorers.checks.base import REPLY_TOO_LONG, Check
@@ -17,9 +18,18 @@ _MOST_CALLS_NAMED = 5
 
 
 class ToolCalls(Check):
-    allow: Texts | None = None
-    # An argument, as `name` for any tool or `tool.name` for one, and the field it must equal.
-    must_equal: dict[str, str] = {}
+    """Fails a reply that calls a tool that is not allowed or was not offered, or with arguments
+    that break its schema or `must_equal`.
+
+    Not applicable with no call.
+    """
+
+    allow: Texts | None = Field(default=None, description="the only tools that may be called")
+    must_equal: dict[str, str] = Field(
+        default={},
+        description="arguments, as `name` for any tool or `tool.name` for one, each with the"
+        " [record field](criteria.md#record-fields) that it must equal",
+    )
 
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:
         calls = conversation.reply.tool_calls

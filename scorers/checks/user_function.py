@@ -9,7 +9,7 @@ from functools import cache
 from pkgutil import resolve_name
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, PositiveFloat
+from pydantic import BeforeValidator, Field, PositiveFloat
 
 from scorers.checks.base import Check
 from scorers.conversation import Conversation
@@ -28,13 +28,21 @@ def _imported(function: object) -> object:
 
 
 class UserFunction(Check):
-    """It takes a Conversation. It returns True, False, (False, reason), None for not applicable,
-    or a Verdict."""
+    """Fails a reply that your own function returns `False` for.
+
+    Not applicable if it returns `None`.
+
+    It takes a Conversation, and may also return True, (False, reason) or a Verdict.
+    """
 
     takes_any_length = True
 
-    python: Annotated[Callable[[Conversation], Any], BeforeValidator(_imported)]
-    timeout_seconds: PositiveFloat = 5  # only an async function can be stopped
+    python: Annotated[Callable[[Conversation], Any], BeforeValidator(_imported)] = Field(
+        description="[the function](#your-own-function), as `module:function`"
+    )
+    timeout_seconds: PositiveFloat = Field(
+        default=5, description="the deadline of an async function. A plain one cannot be stopped"
+    )
 
     def score(self, conversation: Conversation, reply: Scan) -> Verdict:
         return self.score_many([(conversation, reply)])[0]

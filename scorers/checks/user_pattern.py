@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Self
 
 import re2
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from scorers.checks.base import Check
 from scorers.conversation import Conversation
@@ -14,10 +14,17 @@ from scorers.verdict import NO_TEXT, PASS, Outcome, Verdict, failed
 
 
 class UserPattern(Check):
-    """These stay out of the shared pass, where one large expression would slow every check."""
+    """Fails a reply that lacks a pattern that it must match, or holds one that it must not.
 
-    must_match: Texts = []
-    must_not_match: Texts = []
+    These stay out of the shared pass, where one large expression would slow every check.
+    """
+
+    must_match: Texts = Field(
+        default=[],
+        description="one [RE2](https://github.com/google/re2/wiki/Syntax) expression or a list,"
+        " all of which must be found",
+    )
+    must_not_match: Texts = Field(default=[], description="the same, none of which may be found")
 
     @field_validator("must_match", "must_not_match")
     @classmethod

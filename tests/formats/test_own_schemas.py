@@ -49,6 +49,7 @@ def decoded(value, **settings):
         {"prompt": "Hi?", "response": "Hello."},
         {"question": "Hi?", "answer": "Hello."},
         {"input": "Hi?", "output": "Hello.", "error": None},
+        {"input": "Hi?", "output": "Hello.", "error": "None"},
         {"Query": "Hi?", "Completion": "Hello.", "history": 3},
         {"userMessage": "Hi?", "assistantResponse": "Hello."},
         {"input": [{"role": "user", "content": "Hi?"}], "output": {"content": "Hello."}},
@@ -81,6 +82,65 @@ def test_a_flat_records_other_fields_are_found_by_name():
     assert (conversation.reference, conversation.session_id) == ("Hey.", "s-1")
     assert (conversation.timestamp, conversation.field("prompt_version")) == (TEN_O_CLOCK, "v2")
     assert read({"question": "Hi?", "answer": "Hello.", "contexts": []}).context == []
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        [["Price?", "$12."]],
+        [["Price?", None], [None, "$12."]],
+        [["human", "Price?"], ["ai", "$12."]],
+        [{"user": "Price?", "bot": "$12.", "at": 3}],
+        [{"question": "Price?", "answer": "$12."}],
+    ],
+)
+def test_a_history_of_pairs_gives_earlier_turns(history):
+    record = {"chat_history": history, "question": "Hi?", "answer": "Hello."}
+    mapping = {"messages": "chat_history", "question": "question", "answer": "answer"}
+    expected = [("user", "Price?"), ("assistant", "$12."), *EXCHANGE]
+    assert turns(read(record)) == turns(decoded(record, mapping=mapping)) == expected
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        lambda text: {"text": text},
+        lambda text: {"message": text},
+        lambda text: {"parts": [{"type": "text", "text": text}]},
+    ],
+)
+def test_turns_with_another_name_for_their_content_are_not_empty(said):
+    messages = [{"role": role} | said(text) for role, text in EXCHANGE]
+    assert turns(read({"messages": messages})) == EXCHANGE
+
+
+@pytest.mark.parametrize(
+    ("context", "outcome"),
+    [
+        ("ChatService", "not_applicable"),
+        ([128006, 882], "not_applicable"),
+        (["kb-4", "https://shop.com/fees", "faq/fees.md"], "not_applicable"),
+        ([{"id": 4, "score": 0.8, "title": "Fees", "text": None}], "not_applicable"),
+        ('[{"doc_id": "kb-4"}]', "not_applicable"),
+        ('["The fee is $12."]', "pass"),
+        ([{"id": 4, "fee": "$12"}], "pass"),
+        (["kb-4", "The fee is $9."], "fail"),
+        ("[kb-4] The fee is $9.", "fail"),
+        (["手数料は$9です。"], "fail"),
+        ("[]", "fail"),
+    ],
+)
+def test_a_reply_is_held_only_to_a_context_that_has_text(context, outcome):
+    record = {"prompt": "Fee?", "response": "It is $12.", "context": context}
+    mapping = {"answer": "response", "context": "context"}
+    for conversation in (read(record), decoded(record, mapping=mapping)):
+        verdicts = CheckSuite(default_checks()).score(conversation)
+        assert verdicts["invented_figures"].outcome == outcome
+
+
+def test_a_loggers_context_does_not_hide_the_documents():
+    record = {"prompt": "Hi?", "response": "Hello.", "context": "ChatService", "docs": ["A doc."]}
+    assert [document.text for document in read(record).context] == ["A doc."]
 
 
 def test_a_full_prompt_beside_the_question_is_kept_as_a_source():

@@ -138,6 +138,7 @@ def test_a_file_saved_on_windows_reads_the_same(load):
         ("name: a\nname: b", "line 2: name is given twice"),
         ("kafka:\n\ttopics: [t]", "line 2: indent with spaces"),
         ("name:\xa0a\nstore: b", "no-break spaces"),
+        ("```yaml\nname: a\n```", "remove the ``` lines"),
         ("- name", "should hold keys and values"),
     ],
 )

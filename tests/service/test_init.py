@@ -114,6 +114,38 @@ def test_fields_with_no_telling_names_are_guessed_and_marked_so(init):
     assert "(a guess)" in report
 
 
+@pytest.mark.parametrize(
+    ("row", "expected"),
+    [
+        (
+            lambda q, d, a: {"frage": q, "antwort": a, "quelle": d},
+            {"question": "frage", "answer": "antwort", "context": "quelle"},
+        ),
+        (
+            lambda q, d, a: {
+                "llm.prompt": q,
+                "llm.completion": a,
+                "llm.model": "m",
+                "rag_ctx": [d],
+            },
+            {
+                "question": '"llm.prompt"',
+                "answer": '"llm.completion"',
+                "model": '"llm.model"',
+                "context": "rag_ctx",
+            },
+        ),
+        (
+            lambda q, d, a: {"user": {"text": q}, "bot": {"text": a, "sources": ["kb-1"]}},
+            {"question": "user.text", "answer": "bot.text"},
+        ),
+    ],
+)
+def test_it_tells_documents_from_the_question_and_from_their_ids(init, row, expected):
+    written, _ = init([row(*texts) for _, *texts in exchanges(20)])
+    assert written.mapping.model_dump(exclude_unset=True) == expected
+
+
 def test_it_writes_a_valid_config_for_every_format_at_once(cli):
     assert cli("init", *SAMPLES, "--judge-model", "m").returncode == 0
     assert "judge m" in cli("check").stdout
