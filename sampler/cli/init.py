@@ -45,8 +45,9 @@ def write_config(
         return
     path.write_text(config_text(config, found), encoding="utf-8")
     option = "" if path == DEFAULT_FILE else f" -c {path}"
-    then = f"judgewatch run{option}" + ("" if config.kafka.topics else " --topic NAME")
-    report.print(f"\nWrote {path}. Next: judgewatch check --connect{option}, and {then}")
+    first = "" if config.kafka.topics else "fill in its kafka line, then "
+    then = f"judgewatch check --connect{option}, and judgewatch run{option}"
+    report.print(f"\nWrote {path}. Next: {first}{then}")
 
 
 def _first(records: Iterable[Record], most: int) -> list[Record]:

@@ -156,11 +156,24 @@ def _documents(context: Any) -> Any:
 
 
 def _document(item: Any) -> dict[str, Any]:
-    found = named("document", item) if isinstance(item, dict) else {}
-    text, id_, url = found.get("text"), found.get("id"), found.get("url")
+    """It keeps all that a reply may rightly cite or quote."""
+    if not isinstance(item, dict):
+        return {"text": as_text(item)}
+    details = item.get("metadata")
+    found = named("document", details | item if isinstance(details, dict) else item)
+    text, id_, url, source = map(found.get, ("text", "id", "url", "source"))
+    if isinstance(text, str):
+        known = {key for keys in keys_by_part("document", item).values() for key in keys}
+        facts = (key for key in item if key not in known and type(item[key]) in (str, int, float))
+        text = "\n".join([text, *(f"{key}: {item[key]}" for key in facts)])
+    else:
+        text = as_text(item)  # a row from a database is a source too
+    if isinstance(source, str) and source.startswith(("http://", "https://")):
+        url = url or source
+    elif id_ is None and not text.startswith("["):  # which would be its id, as in [kb-4]
+        id_ = source
     return {
-        # A row from a database is a source too, and all of it may be quoted.
-        "text": text if isinstance(text, str) else as_text(item),
+        "text": text,
         "id": None if id_ is None else as_text(id_),
         "url": url if isinstance(url, str) else None,
     }

@@ -48,9 +48,10 @@ _OF_TURNS = _names(
 )
 _OF_DOCUMENTS = _names(
     text="text content page_content chunk passage body snippet chunk_text document",
-    id="id doc_id document_id chunk_id source_id",
+    id="id doc_id document_id chunk_id source_id key ref",
     url="url uri link",
-    about="score similarity distance relevance relevance_score rank title source path page",
+    source="source file file_name path",
+    about="score similarity distance relevance relevance_score rank title page type",
 )
 # Beside the names that a record's question and answer have.
 _OF_EXCHANGES = _names(question="user human customer", answer="assistant ai bot agent")

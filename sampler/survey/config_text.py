@@ -115,7 +115,7 @@ def _judge(config: Config, found: Findings) -> Iterator[str]:
         yield from _comment(line)
     yield "judge:"
     if not judge.model:
-        yield "  # model: NAME   # turns the judges on; until then, no text leaves the process"
+        yield "  # model: NAME   # turns the judges on; until then, text goes only to the store"
         yield "  # base_url: http://localhost:8080/v1   # for a server other than OpenAI's"
     yield from list(_given("judge", judge, "budget"))[1:]
     limits = {limit.setting: limit.amount for limit in judge.budget.limits}

@@ -9,12 +9,14 @@ import pytest
 from tests.docs.not_run import COMMANDS, check_judgewatch, check_make, check_module, check_pip
 from tests.docs.pages import PAGES, ROOT, prose_of
 
+_CODE = re.compile(r"`([^`]+)`")
 _SOURCE_PATH = re.compile(r"(?:sampler|scorers|tests|bench|deploy)/[\w./-]*")
 
 
 def links_in(page):
     """Pairs of a path from the root, and an anchor."""
-    for target in re.findall(r"\]\((?!https?://)([^)\s]+)\)", prose_of(page)):
+    text = _CODE.sub("code", prose_of(page))
+    for target in re.findall(r"\]\((?!https?://)([^)\s]+)\)", text):
         path, _, anchor = target.partition("#")
         full = (ROOT / page).parent / path if path else ROOT / page
         yield os.path.relpath(full, ROOT), anchor
@@ -37,7 +39,7 @@ def test_the_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_the_files_and_commands_in_the_prose_exist(page):
-    for code in re.findall(r"`([^`]+)`", prose_of(page)):
+    for code in _CODE.findall(prose_of(page)):
         if _SOURCE_PATH.fullmatch(code):
             assert (ROOT / code).exists(), code
         elif code.startswith("judgewatch "):

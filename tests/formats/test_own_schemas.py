@@ -138,6 +138,26 @@ def test_a_reply_is_held_only_to_a_context_that_has_text(context, outcome):
         assert verdicts["invented_figures"].outcome == outcome
 
 
+@pytest.mark.parametrize(
+    ("document", "said"),
+    [
+        ({"key": "kb-1", "chunk": "Yes."}, "Yes [kb-1]."),
+        ({"page_content": "Yes.", "metadata": {"id": "kb-1"}}, "Yes [kb-1]."),
+        ({"page_content": "Yes.", "metadata": {"source": "faq.md"}}, "Yes [faq.md]."),
+        ({"page_content": "[kb-1] Yes.", "metadata": {"source": "faq.md"}}, "Yes [kb-1]."),
+        ({"text": "Yes.", "source": "https://shop.com/a/b"}, "See https://shop.com/a/b for more."),
+        ({"text": "A helmet.", "price": "$12"}, "It is $12."),
+    ],
+)
+def test_a_reply_may_cite_or_quote_any_part_of_a_document(document, said):
+    def fails(context):
+        conversation = read({"prompt": "Well?", "response": said, "docs": context})
+        verdicts = CheckSuite(default_checks()).score(conversation)
+        return any(verdict.outcome == "fail" for verdict in verdicts.values())
+
+    assert (fails([document]), fails(["Something else."])) == (False, True)
+
+
 def test_a_loggers_context_does_not_hide_the_documents():
     record = {"prompt": "Hi?", "response": "Hello.", "context": "ChatService", "docs": ["A doc."]}
     assert [document.text for document in read(record).context] == ["A doc."]
