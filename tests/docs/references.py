@@ -3,9 +3,11 @@
 import json
 import re
 import time
+from contextlib import closing
 from inspect import cleandoc
 from typing import get_args
 
+from prometheus_client.parser import text_string_to_metric_families
 from pydantic import BaseModel
 
 from sampler import config
@@ -14,6 +16,7 @@ from sampler.config.criteria import CriterionSettings
 from sampler.counts import Counts, TallyKey
 from sampler.judging.panel import Panel
 from sampler.monitoring.metrics import Metrics
+from sampler.monitoring.server import MonitoringServer
 from sampler.sampling.ceiling import Ceiling
 from sampler.store.retention import Pruner
 from scorers import CHECKS, Outcome
@@ -22,6 +25,7 @@ from scorers.checks import DEFAULT_CHECKS
 from scorers.judges import DEFAULT_PRESETS, PRESETS, Question
 from scorers.rates import Sums
 from scorers.scorer import Scorer
+from tests.services.waiting import get
 
 _MARKED = re.compile(r"(<!-- make generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -163,7 +167,10 @@ def _metric_row(family):
 
 
 def _metrics():
-    families = sorted(_metrics_with_every_series().collect(), key=lambda family: family.name)
+    with closing(MonitoringServer("127.0.0.1", 0, _metrics_with_every_series(), {})) as server:
+        _, scraped = get(f"http://127.0.0.1:{server.server_port}/metrics")
+    ours = (f for f in text_string_to_metric_families(scraped) if f.name.startswith("judgewatch_"))
+    families = sorted(ours, key=lambda family: family.name)
     return _table(["Metric", "Type", "Labels", "Meaning"], map(_metric_row, families))
 
 
