@@ -27,8 +27,11 @@ class Scorer(BaseModel):
         extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
     )
 
-    # Record fields, each with the values for which the criterion applies.
-    when: dict[str, Annotated[Texts, Field(min_length=1)]] = {}
+    when: dict[str, Annotated[Texts, Field(min_length=1)]] = Field(
+        default={},
+        description="[record fields](#record-fields), each with a value or a list of values."
+        " All must match, or the outcome is `not_applicable`",
+    )
 
     def applies_to(self, conversation: Conversation) -> bool:
         return all(

@@ -2,6 +2,7 @@
 
 from sampler.formats import bodies, flat, litellm
 from sampler.formats.format import Call, Format, Json
+from sampler.formats.parts import named
 from scorers import Conversation
 
 
@@ -19,6 +20,12 @@ def _read(record: Json) -> list[Call]:
     # The turns may be the prompt alone, with the answer beside them.
     if not conversation.has_reply and flat.FORMAT.recognises(record):
         return list(flat.FORMAT.read(record))
+    # Turns whose words are under `text` or `parts` would be scored as empty replies.
+    if conversation.has_reply and "content" not in record["messages"][-1]:
+        turns = [
+            turn | {"content": named("turn", turn).get("content")} for turn in record["messages"]
+        ]
+        conversation = Conversation.from_record(record | {"messages": turns})
     return [Call(conversation, None, record)]
 
 

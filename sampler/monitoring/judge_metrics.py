@@ -63,7 +63,7 @@ class JudgeMetrics:
         )
         yield new.gauge(
             "judge_budget_used",
-            "What has been charged to it in the last minute or day.",
+            "What has been charged to each limit in the last minute or day.",
             (({"limit": limit.setting}, amount) for limit, amount in used),
         )
         yield new.gauge(
@@ -76,7 +76,7 @@ class JudgeMetrics:
         )
         yield new.counter(
             "judge_calls",
-            "HTTP calls to the judge, retries included.",
+            "HTTP calls to the judge, retries included. The result is ok, or a reason.",
             (
                 ({"model": m, "result": r}, self._calls[m, r])
                 for m in models
@@ -88,7 +88,7 @@ class JudgeMetrics:
         )
         yield new.counter(
             "judge_tokens",
-            "Tokens, as the judge's server reports them.",
+            "Input and output tokens, as the judge's server reports them.",
             (
                 ({"model": m, "kind": k}, self._tokens[m, k])
                 for m in models
@@ -97,7 +97,7 @@ class JudgeMetrics:
         )
         yield new.counter(
             "judge_spend",
-            "Tokens at the model's price.",
+            "Tokens at the model's price, if that is set.",
             (
                 ({"model": m}, price.of(self._tokens[m, "input"], self._tokens[m, "output"]))
                 for m in models
@@ -106,7 +106,7 @@ class JudgeMetrics:
         )
         yield new.histogram(
             "judge_latency_seconds",
-            "Time per judge call.",
+            "Time per HTTP call to a judge.",
             _LATENCY_BOUNDS,
             self._latencies,
             self._seconds_calling,

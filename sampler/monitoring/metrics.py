@@ -1,4 +1,4 @@
-"""The metrics of records, verdicts and the service itself. docs/metrics.md is the reference."""
+"""The metrics of records, verdicts and the service itself. docs/metrics.md shows their help."""
 
 import threading
 import time
@@ -116,7 +116,7 @@ class Metrics(Collector):
         yield from trust_families(self._new, self.judges.trust, raw)
         yield self._new.gauge(
             "coverage",
-            "Weighted (pass + fail) / (pass + fail + not_evaluated) in the same window.",
+            "Weighted (pass + fail) / (pass + fail + not_evaluated) in the trailing window.",
             ((labels, share) for labels, t in tallies if (share := t.coverage()) is not None),
         )
         yield self._new.gauge(
@@ -174,7 +174,7 @@ class Metrics(Collector):
         )
         yield self._new.counter(
             "dropped_early",
-            "Rows deleted before their age, to keep the store within its size.",
+            "Conversations and tallies deleted before their age, to keep the store within size.",
             [({"kind": kind}, n) for kind, n in pruner.dropped_early.items()] if pruner else [],
         )
         yield self._new.gauge(
@@ -182,6 +182,6 @@ class Metrics(Collector):
         )
         yield self._new.gauge(
             "queue_age_seconds",
-            "The wait of the oldest of them.",
+            "The wait of the oldest conversation with no verdicts yet.",
             [({}, self.queue.oldest_seconds)],
         )

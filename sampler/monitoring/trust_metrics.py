@@ -27,7 +27,7 @@ def trust_families(
     )
     yield new.gauge(
         "judge_labelled_timestamp_seconds",
-        "When the newest random label of its calibration was given.",
+        "When the newest random label of the judge's calibration was given.",
         ((labels, c.labelled_at if c.is_random else 0) for labels, c in known),
     )
     yield new.gauge(
@@ -47,6 +47,7 @@ def trust_families(
     for suffix, part in [("", "value"), ("_lower", "lower"), ("_upper", "upper")]:
         yield new.gauge(
             f"pass_rate_corrected{suffix}",
-            f"The pass rate corrected for the judge's measured errors: its {part}.",
+            f"The pass rate corrected for the judge's measured errors"
+            f"{suffix and f': the {part} end of its 95% interval'}.",
             ((labels, getattr(rate, part)) for labels, rate in corrected),
         )

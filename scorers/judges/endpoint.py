@@ -28,12 +28,20 @@ _FAILURES_MEANING_DOWN = 50
 class EndpointSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    base_url: str | None = Field(default=None, pattern=r"^https?://\S+$")
-    api_version: str | None = None
-    timeout_seconds: float = Field(default=60, gt=0)
-    max_tokens: int = Field(default=512, gt=0)
-    max_input_characters: int = Field(default=200_000, gt=0)
-    concurrency: int = Field(default=16, gt=0)
+    base_url: str | None = Field(
+        default=None,
+        pattern=r"^https?://\S+$",
+        description="any OpenAI-compatible server. Without it, `OPENAI_BASE_URL`, or else OpenAI",
+    )
+    api_version: str | None = Field(default=None, description="for an Azure deployment URL")
+    timeout_seconds: float = Field(
+        default=60, gt=0, description="the deadline for a verdict, over all its attempts"
+    )
+    max_tokens: int = Field(default=512, gt=0, description="room for each criterion's answer")
+    max_input_characters: int = Field(
+        default=200_000, gt=0, description="the most of a conversation that a judge is sent"
+    )
+    concurrency: int = Field(default=16, gt=0, description="the most calls in flight to a model")
 
 
 class CallSize(NamedTuple):

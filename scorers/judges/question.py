@@ -34,24 +34,51 @@ class Choice(BaseModel, extra="forbid", frozen=True):
 class Question(Scorer):
     """Answered with pass or fail, one of `choices`, or a point on `scale`."""
 
-    question: str = Field(min_length=1)
-    fail_when: str = ""
-    pass_when: str = ""
-    not_applicable_when: str = ""
-    choices: dict[str, Annotated[Choice, BeforeValidator(_outcome_alone)]] = {}
-    scale: dict[int, str] = Field(default={}, max_length=10)
-    threshold: int | None = None  # the lowest point that passes
+    question: str = Field(min_length=1, description="one narrow question")
+    fail_when: str = Field(
+        default="",
+        description="what the label `fail` means. With neither this nor `pass_when`, the judge"
+        " is left to tell whether you ask about a fault or a quality",
+    )
+    pass_when: str = Field(default="", description="what the label `pass` means")
+    not_applicable_when: str = Field(
+        default="", description="lets the judge answer that the question does not arise"
+    )
+    choices: dict[str, Annotated[Choice, BeforeValidator(_outcome_alone)]] = Field(
+        default={}, description="in place of pass and fail: labels, each with its outcome"
+    )
+    scale: dict[int, str] = Field(
+        default={}, max_length=10, description="or up to ten anchored points"
+    )
+    threshold: int | None = Field(
+        default=None, description="the lowest of those points that passes"
+    )
 
-    # What the judge sees beside the reply.
-    fields: Texts = ["turns", "context"]
-    # Without these it is not applicable; "a or b" needs either. Default: `fields`, if set.
-    needs: Texts | None = None
+    fields: Texts = Field(
+        default=["turns", "context"],
+        description="what the judge sees beside the reply, where present: `turns` (with the"
+        " system prompt and tool results), `user` (the last turn), `system`,"
+        " `context`, `tools`, `tool_calls`, `reference`, or a [record"
+        " field](criteria.md#record-fields)",
+    )
+    needs: Texts | None = Field(
+        default=None,
+        description="fields without which the outcome is `not_applicable`; `a or b` needs"
+        " either. Without it, all that you listed in `fields`",
+    )
 
-    # The answer rests on what the sources say, so none of them may be left out to make room.
-    rests_on_sources: bool = False
-    # The judge's evidence is personal data, which is then masked wherever it is kept.
-    quotes_personal_data: bool = False
-    skips_empty_retrieval: bool = False
+    rests_on_sources: bool = Field(
+        default=False,
+        description="the answer rests on what the sources say, so none is left out to make room",
+    )
+    quotes_personal_data: bool = Field(
+        default=False,
+        description="the judge's evidence is personal data, which is then masked wherever it is"
+        " kept",
+    )
+    skips_empty_retrieval: bool = Field(
+        default=False, description="not applicable if retrieval found nothing"
+    )
 
     @model_validator(mode="after")
     def _has_one_kind_of_answer(self) -> Self:
