@@ -24,11 +24,13 @@ class Decoder:
         self._mapped = None
         if config.mapping.model_fields_set:
             self._mapped = Mapped(
-                config.mapping, self._formats, is_pinned=config.format == "mapping"
+                config.mapping.model_dump(), self._formats, is_pinned=config.format == "mapping"
             )
             self._calls_in = self._mapped.calls_in
         self._reads_spans = config.format != "mapping" and any(f.read_span for f in self._formats)
-        self._sources = PromptSources(config.sources) if config.sources.turn else None
+        self._sources = (
+            PromptSources(**config.sources.model_dump()) if config.sources.turn else None
+        )
 
     def decode(self, record: Record) -> list[Call | Unscorable]:
         """Never empty, and never raises. Every `Call` has a reply."""
@@ -59,6 +61,11 @@ class Decoder:
         if not (isinstance(parsed, dict) and has_spans(parsed)):
             return None
         return formats.pending_in(parsed, self._formats, joiner)
+
+    def doubts(self) -> list[str]:
+        """About the config, given the records so far."""
+        keys = sorted(self._mapped.found_nothing) if self._mapped else []
+        return [f"mapping.{key} found nothing in any record; check its spelling" for key in keys]
 
     def format_of(self, record: Record) -> str:
         """The name of the format that reads it, for people."""

@@ -25,13 +25,8 @@ _OWN_FIELDS = frozenset(["id", "session_id", "user_id", "model", "finish_reason"
 _RoleName = Literal["system", "user", "assistant", "tool"]
 _ROLE_ALIASES = {
     "developer": "system",
-    "human": "user",
-    "customer": "user",
-    "ai": "assistant",
-    "bot": "assistant",
-    "agent": "assistant",
-    "gpt": "assistant",
-    "model": "assistant",
+    **dict.fromkeys(["human", "customer", "visitor", "client"], "user"),
+    **dict.fromkeys(["ai", "bot", "chatbot", "agent", "gpt", "llm", "model"], "assistant"),
     "function": "tool",
 }
 

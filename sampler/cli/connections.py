@@ -66,16 +66,16 @@ def _kafka(config: Config) -> str:
     kafka_client.require_group(config.kafka, config.group_id)
     if not latest:
         return "the topic is there, and empty"
-    counts = Counts()
+    counts, decoder = Counts(), Decoder(config)
     problems: dict[Fate, str] = {}
-    for _, calls in calls_of(Registry(config.schema_registry).unframed(latest), Decoder(config)):
+    for _, calls in calls_of(Registry(config.schema_registry).unframed(latest), decoder):
         counts.add_record(calls)
         problems |= {call.fate: call.detail for call in calls if isinstance(call, Unscorable)}
     found = f"the latest {terminal.describe_fates(counts)}"
     if not counts.fates[Fate.SCORED]:
         why = problems[counts.fates.most_common(1)[0][0]]
         raise CannotRunError(f"{found} ({why}). `judgewatch init` may find how to read them")
-    return found
+    return "; ".join([found, *decoder.doubts()])
 
 
 def _judge(config: Config, criterion: Criterion) -> str:

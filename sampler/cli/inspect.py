@@ -36,7 +36,7 @@ def inspect_records(records: Iterable[Record], decoder: Decoder, *, as_json: boo
                 print(name, *rows, "", sep="\n")
     if not counts.records:
         raise CannotRunError("there are no records to inspect")
-    print(terminal.describe_fates(counts), file=notes)
+    print(*decoder.doubts(), terminal.describe_fates(counts), sep="\n", file=notes)
 
 
 def _rows(conversation: Conversation) -> Iterator[tuple[str, str]]:

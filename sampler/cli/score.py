@@ -50,7 +50,7 @@ def score_records(
     """Returns the exit status."""
     config = configuration.load(config_file, {**options, "store": store})
     criteria = choose_criteria(config, chosen)
-    files = wanted.open(config)
+    files, decoder = wanted.open(config), Decoder(config)
     stderr = terminal.console(stderr=True)
     if junit and files.includes(junit):
         raise CannotRunError(f"--junit would overwrite {junit}, which is being scored")
@@ -70,9 +70,7 @@ def score_records(
         )
         task = progress.add_task("Scoring", total=files.total_bytes())
         cache = _open_cache(store, config.retention.conversation_days, stack) if store else None
-        scoring = Scoring(
-            config.judge, criteria, cache, partial(progress.advance, task), Decoder(config)
-        )
+        scoring = Scoring(config.judge, criteria, cache, partial(progress.advance, task), decoder)
         counts = asyncio.run(
             scoring.run(files, partial(_write, verdicts_out) if verdicts_out else None)
         )
@@ -82,6 +80,8 @@ def score_records(
     objectives = {criterion.name: criterion.objective for criterion in criteria}
     summary = stderr if out == "-" else terminal.console()
     terminal.print_totals(summary, counts, objectives)
+    for doubt in decoder.doubts():
+        stderr.print(doubt, style="yellow", soft_wrap=True)
     if not config.has_judges and not chosen:
         stderr.print(JUDGES_ARE_OFF, style="dim", soft_wrap=True)
     if not gate:

@@ -9,7 +9,6 @@ import orjson
 from jmespath.exceptions import JMESPathError
 
 from sampler import formats
-from sampler.config.reading import Mapping
 from sampler.formats.draft import FAILED
 from sampler.formats.expressions import compiled
 from sampler.formats.format import Call, Format, Json
@@ -24,14 +23,18 @@ class _MisfitError(Exception):
 
 
 class Mapped:
-    def __init__(self, mapping: Mapping, known: Sequence[Format], *, is_pinned: bool) -> None:
+    def __init__(self, mapping: Json, known: Sequence[Format], *, is_pinned: bool) -> None:
         """Unless it is pinned, a record that the mapping does not fit is left to `known`."""
-        expressions = mapping.model_dump(exclude_none=True, exclude={"slices"})
+        expressions = {part: each for part, each in mapping.items() if part != "slices" and each}
         self._parts = {part: compiled(each) for part, each in expressions.items()}
-        self._slices = {label: compiled(each) for label, each in mapping.slices.items()}
+        self._slices = {label: compiled(each) for label, each in mapping["slices"].items()}
         self._telling = [
             p for p in ("record", "messages", "answer", "question") if p in expressions
         ]
+        # A path with a typo in it is no error to JMESPath.
+        self.found_nothing = {*expressions, *(f"slices.{each}" for each in self._slices)} - {
+            "error"
+        }
         self._known = known
         self._is_pinned = is_pinned
 
@@ -73,6 +76,9 @@ class Mapped:
                     key = name if expressions is self._parts else f"slices.{name}"
                     raise _MisfitError(f"mapping.{key} meets a value of the wrong type") from None
         parts, slices = found
+        if self.found_nothing:
+            by_key = parts | {f"slices.{label}": value for label, value in slices.items()}
+            self.found_nothing = {key for key in self.found_nothing if by_key[key] is None}
         if isinstance(inner := parts.get("record"), dict) and not any(inner.values()):
             parts["record"] = None  # {request: a, response: b} gives an object for any record
         if slices:

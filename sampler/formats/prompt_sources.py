@@ -4,17 +4,16 @@ from dataclasses import replace
 
 import re2
 
-from sampler.config.reading import Sources
 from scorers import Conversation
 from scorers.conversation import Document
 
 
 class PromptSources:
-    def __init__(self, settings: Sources) -> None:
-        self._role = settings.turn
+    def __init__(self, turn: str | None, pattern: str | None) -> None:
+        self._role = turn
         options = re2.Options()
         options.dot_nl = True
-        self._pattern = re2.compile(settings.pattern, options) if settings.pattern else None
+        self._pattern = re2.compile(pattern, options) if pattern else None
 
     def marked(self, conversation: Conversation) -> Conversation:
         """A record that lists its own documents is left as it is."""

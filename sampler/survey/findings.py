@@ -36,7 +36,7 @@ def survey(records: list[Record], config: Config) -> Findings:
         )
     conversations = [call.conversation for _, call in sample.calls]
     sources = find_sources(conversations)
-    conversations = list(map(PromptSources(sources.setting).marked, conversations))
+    conversations = list(map(PromptSources(**sources.setting.model_dump()).marked, conversations))
     return Findings(
         sample,
         sources,

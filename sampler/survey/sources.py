@@ -59,7 +59,7 @@ def find_sources(conversations: list[Conversation]) -> FoundSources:
 def _marked_up(conversations: list[Conversation], turn: _Turn) -> FoundSources | None:
     for layout in _LAYOUTS:
         setting = Sources(turn=turn, pattern=layout)
-        marked = [c for c in map(PromptSources(setting).marked, conversations) if c.context]
+        marked = [c for c in map(PromptSources(turn, layout).marked, conversations) if c.context]
         # Instructions may mention the tag, as in "between <context></context>", and an example
         # may use it. Neither changes with the question.
         versions = {tuple(document.text for document in c.context or ()) for c in marked}

@@ -1,6 +1,7 @@
 """Flat spellings, `mapping:`, `format:` and `sources:`."""
 
 import json
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -211,6 +212,15 @@ def test_a_mapping_reads_the_users_own_schema():
     assert (conversation.timestamp, conversation.context[0].id) == (TEN_O_CLOCK, "kb-4")
     slices = config.build({"mapping": MAPPING}, {}).slices
     assert conversation.field(slices["arm"]) == "b"
+
+
+def test_a_path_that_never_finds_anything_is_named(cli, tmp_path):
+    mapping = MAPPING | {"timestamp": "evt.AT", "error": "failure", "slices": {"arm": "arm"}}
+    (tmp_path / "judgewatch.yaml").write_text(json.dumps({"mapping": mapping}))
+    for command in ("inspect", "score"):
+        result = cli(command, stdin=json.dumps(OWN))
+        named = re.findall(r"mapping\.(\S+) found nothing", result.stdout + result.stderr)
+        assert named == ["slices.arm", "timestamp"]
 
 
 def test_mapped_turns_may_be_json_in_a_string_with_their_own_names():
