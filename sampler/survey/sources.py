@@ -59,7 +59,7 @@ def find_sources(conversations: list[Conversation]) -> FoundSources:
 def _marked_up(conversations: list[Conversation], turn: _Turn) -> FoundSources | None:
     for layout in _LAYOUTS:
         setting = Sources(turn=turn, pattern=layout)
-        marked = [c for c in map(PromptSources(setting).marked, conversations) if c.context]
+        marked = [c for c in map(PromptSources(turn, layout).marked, conversations) if c.context]
         # Instructions may mention the tag, as in "between <context></context>", and an example
         # may use it. Neither changes with the question.
         versions = {tuple(document.text for document in c.context or ()) for c in marked}
@@ -81,13 +81,13 @@ def _unmarked(conversations: list[Conversation], turn: _Turn) -> FoundSources | 
     ]
     if sum(len(text) >= _SHORTEST_DOCUMENTS for text in varying) < _NEARLY_ALL * len(texts):
         return None
-    overlap = median(map(_share_from, varying, (c.reply.text for c in conversations)))
+    overlap = median(map(share_from, varying, (c.reply.text for c in conversations)))
     if overlap < _LEAST_OVERLAP:
         return None
     evidence = f"the {turn} turn, whose changing part has {overlap:.0%} of a reply's words"
     return FoundSources(Sources(turn=turn), evidence)
 
 
-def _share_from(source: str, reply: str) -> float:
+def share_from(source: str, reply: str) -> float:
     words = set(_WORD.findall(reply.casefold()))
     return len(words & set(_WORD.findall(source.casefold()))) / max(1, len(words))
