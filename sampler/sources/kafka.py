@@ -17,7 +17,7 @@ from sampler.sources.kafka_security import BrokerUnreachableError
 from sampler.sources.registry import Registry, RegistryUnavailableError
 from sampler.store.offsets import OffsetConflictError, Offsets
 
-_POLL_MS = 500
+_POLL_MS = 1000
 # kafka-python drops a join that finishes between two polls, so joins get long polls. That only
 # narrows the race, and losing it can stall the member for good: hence the limit on a rebalance.
 _JOINING_POLL_MS = 2500

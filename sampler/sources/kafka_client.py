@@ -48,7 +48,7 @@ def connect(settings: Kafka, group_id: str | None) -> KafkaConsumer:
             reconnect_backoff_max_ms=2000,
             # A batch costs one store transaction, so trickling records wait for company.
             fetch_min_bytes=256 * 1024,
-            fetch_max_wait_ms=400,
+            fetch_max_wait_ms=900,
             fetch_max_bytes=3 * 1024 * 1024,
             max_partition_fetch_bytes=1024 * 1024,
             max_poll_records=MAX_BATCH_RECORDS,

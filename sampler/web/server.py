@@ -1,5 +1,6 @@
 """Listens for the drill-down's requests, on a thread of its own."""
 
+import asyncio
 import errno
 import ipaddress
 import socket
@@ -26,6 +27,13 @@ if TYPE_CHECKING:
 # A page waits this long for a busy consumer after each query. Python's own 5 ms add up to seconds.
 _SWITCH_SECONDS = 0.0005
 _DRAIN_SECONDS = 2
+
+
+class _Server(uvicorn.Server):
+    async def main_loop(self) -> None:
+        """uvicorn's own wakes ten times a second, which is a sixth of an idle service's CPU."""
+        while not await self.on_tick(0):  # noqa: ASYNC110
+            await asyncio.sleep(0.5)
 
 
 class WebServer:
@@ -81,7 +89,7 @@ class WebServer:
             server_header=False,
             timeout_graceful_shutdown=_DRAIN_SECONDS,
         )
-        server = uvicorn.Server(settings)
+        server = _Server(settings)
         thread = threading.Thread(target=server.run, args=[[listener]], name="web", daemon=True)
         sys.setswitchinterval(_SWITCH_SECONDS)
         thread.start()
