@@ -23,6 +23,7 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 test: install lint
 	$(BIN)/python -m tests.services.system java mvn prometheus promtool git \
@@ -43,7 +44,8 @@ chaos: install
 
 soak: bench-soak
 
-bench: bench-consumption bench-formats bench-peers bench-pages
+bench: bench-consumption bench-formats bench-peers bench-service-latency bench-commands \
+	bench-scaling bench-pages
 
 # bench-NAME runs bench/NAME.
 bench-%: install

@@ -9,9 +9,8 @@ import time
 import uuid
 from contextlib import closing
 
-import psutil
-
 from bench.rag_records import rag_values
+from bench.usage import cpu_seconds
 from tests.services.broker import Broker
 from tests.services.monitor import Monitor
 from tests.services.scripted_judge import ScriptedJudge
@@ -35,13 +34,12 @@ def product(broker, topic, count, judge):
             folder, broker, [topic], "--from-beginning", *judge.options, config=config
         )
         try:
-            process = psutil.Process(monitor.process.pid)
             monitor.wait(lambda: monitor.logs("started"), "the start")
-            started = sum(process.cpu_times()[:2])
+            started = cpu_seconds(monitor.process.pid)
             while monitor.metric("records_total", fate="scored") < count:
                 assert not monitor.logs("record_skipped")
                 time.sleep(2)  # a scrape, as from Prometheus
-            seconds = sum(process.cpu_times()[:2]) - started
+            seconds = cpu_seconds(monitor.process.pid) - started
             megabytes = monitor.peak_megabytes()
         finally:
             monitor.stop()

@@ -19,7 +19,7 @@ from sampler.sampling import FlatRate
 from sampler.slices import MAX_SLICES
 from sampler.store.database import Database
 from sampler.store.results import save_batch
-from sampler.store.upkeep import Upkeep
+from sampler.upkeep import Upkeep
 from scorers import Outcome
 from tests.services.postgres import Postgres
 

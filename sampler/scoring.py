@@ -10,7 +10,8 @@ from sampler.config.criteria import Criterion
 from sampler.counts import Counts, TallyKey
 from sampler.decoding import Decoder
 from sampler.intake import joined
-from sampler.judging.panel import Panel, Verdicts
+from sampler.judgement import Verdicts
+from sampler.judging.panel import Panel
 from sampler.pipeline import Kept, Pipeline
 from sampler.records import Record
 from sampler.sampling import FlatRate

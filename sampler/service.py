@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 
-from sampler.alerts.evidence import ZERO_TOLERANCE_MINUTES
 from sampler.config import Config
 from sampler.config.criteria import calls_of
 from sampler.counts import Counts
 from sampler.decoding import Decoder
 from sampler.errors import CannotRunError
+from sampler.evidence import ZERO_TOLERANCE_MINUTES
 from sampler.intake import Intake
 from sampler.judging.workers import JudgeWorkers
 from sampler.logs import LimitedLog, log
@@ -29,7 +29,7 @@ from sampler.store.last_failures import read_last_failures
 from sampler.store.news import Newsfeed
 from sampler.store.offsets import OffsetConflictError, Offsets
 from sampler.store.receipts import Receipts
-from sampler.store.upkeep import Upkeep
+from sampler.upkeep import Upkeep
 
 _NEWS_SECONDS = 1
 _REOPEN_SECONDS = 1

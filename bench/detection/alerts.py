@@ -3,8 +3,9 @@
 import numpy as np
 
 from bench.detection.monitor import FAIL, PASS, WEIGHT
-from sampler.alerts import baseline, evidence
+from sampler import evidence
 from sampler.config.alerts import Drop
+from sampler.evidence import baseline
 from scorers.rates import Sums
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from bench.detection import alerts
 from bench.detection.monitor import FAIL, LATE, Monitor, checked
 from bench.detection.world import DAY, OBJECTIVE
-from sampler.alerts import evidence
+from sampler import evidence
 from scorers.checks import DEFAULT_CHECKS
 
 # Crossings closer than this are one page: an alert is held for at least as long.

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Literal
 
 from sampler.alerts.promql import Series, any_of, tidy, window
-from sampler.calibration.trust import STALE_AFTER_DAYS
 from sampler.config import Config
 from sampler.records import NOT_CONVERSATIONS, Fate
 from sampler.slices import MAX_SLICES, OTHER
+from sampler.trust import STALE_AFTER_DAYS
 
 _UNREADABLE = [Fate.UNDECODABLE, Fate.UNKNOWN_FORMAT, Fate.INVALID, Fate.TOO_LARGE, Fate.TOO_DEEP]
 _UNREADABLE += [Fate.REDACTED, Fate.TRUNCATED, Fate.NOT_CAPTURED]

@@ -4,8 +4,8 @@ import inspect
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sampler.alerts.evidence import RECOVERY_MINUTES, WINDOW_MINUTES, ZERO_TOLERANCE_MINUTES
 from sampler.config import Config
+from sampler.evidence import RECOVERY_MINUTES, WINDOW_MINUTES, ZERO_TOLERANCE_MINUTES
 
 ALL_MINUTES = sorted({*WINDOW_MINUTES, *RECOVERY_MINUTES, ZERO_TOLERANCE_MINUTES})
 # Which outcomes count as failures: those that were judged so, or at worst.

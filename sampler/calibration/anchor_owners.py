@@ -5,12 +5,12 @@ from collections import defaultdict
 import orjson
 
 from sampler import formats
-from sampler.calibration.anchors import Anchor
 from sampler.calibration.measure import Compared
 from sampler.records import Unscorable
 from sampler.store import users
 from sampler.store.database import Database
 from sampler.store.user_keys import user_key_of
+from sampler.trust import Anchor
 from scorers import Masker
 
 

@@ -1,42 +1,18 @@
 """The small labelled set that is judged again and again, to tell the judge's changes from ours."""
 
 import random
-from typing import Any, NamedTuple
 
 import orjson
 
 from sampler import formats
 from sampler.calibration.measure import Compared
 from sampler.records import Unscorable
+from sampler.trust import Anchor
 from scorers import Masker, Outcome
 from scorers.judges import Question
 
 _MOST = 40
 _MOST_FAILURES = 15
-# A judge wavers on a few, in both directions. Drift is a shift one way, or wavering on many.
-_LEAST_CHANGES = 3
-_SHIFTED_SHARE = 0.1
-_CHANGED_SHARE = 0.25
-
-
-class Anchor(NamedTuple):
-    masked: dict[str, Any]
-    outcome: Outcome
-
-
-class Recheck(NamedTuple):
-    at: float
-    answered: int
-    stricter: int
-    laxer: int
-
-    @property
-    def shows_drift(self) -> bool:
-        shift, changes = abs(self.stricter - self.laxer), self.stricter + self.laxer
-        return changes >= _LEAST_CHANGES and (
-            shift >= max(_LEAST_CHANGES, _SHIFTED_SHARE * self.answered)
-            or changes >= _CHANGED_SHARE * self.answered
-        )
 
 
 def choose(compared: list[Compared], question: Question) -> list[Anchor]:

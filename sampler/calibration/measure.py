@@ -9,18 +9,16 @@ from sampler import formats
 from sampler.calibration.examples import Example, majority
 from sampler.errors import CannotRunError
 from sampler.records import Unscorable
+from sampler.trust import why_no_correction, why_no_gating
 from scorers import Masker, Outcome
-from scorers.calibration import Confusion, why_not_correctable
+from scorers.calibration import Confusion
 
 Report = dict[str, Any]
 
 ENOUGH_LABELS = 100
 _ENOUGH_OF_A_CLASS = 10
-# With fewer, a kappa of 1 is no evidence of anything.
-_FEWEST_TO_GATE = 30
 _MOST_THRESHOLDS = 25
 _LONGEST_EXCERPT = 600
-_NOT_RANDOM = "the labels were not drawn at random"
 
 
 class Compared(NamedTuple):
@@ -67,25 +65,6 @@ def _confusion(rows: Iterable[tuple[Example, Outcome, bool]]) -> Confusion:
     for example, truth, flagged in rows:
         confusion.add(fails=truth is Outcome.FAIL, flagged=flagged, weight=example.weight)
     return confusion
-
-
-def why_no_correction(confusion: Confusion, *, is_random: bool) -> str | None:
-    return why_not_correctable(confusion) if is_random else _NOT_RANDOM
-
-
-def why_no_gating(confusion: Confusion, least_kappa: float, *, is_random: bool) -> str | None:
-    kappa, labels = confusion.values()["kappa"], confusion.size
-    if not is_random:
-        return _NOT_RANDOM
-    if kappa is None:
-        return "its kappa is undefined, since every label and verdict is the same"
-    if kappa < least_kappa:
-        return f"its kappa of {kappa:.2f} is below judge.min_kappa, {least_kappa:g}"
-    return (
-        f"its kappa rests on {labels} labels, under {_FEWEST_TO_GATE}"
-        if labels < _FEWEST_TO_GATE
-        else None
-    )
 
 
 def report(measurement: Measurement, examples: list[Example], least_kappa: float) -> Report:

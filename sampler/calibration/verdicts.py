@@ -9,7 +9,7 @@ from sampler.calibration.examples import Example, number_in, outcome_of
 from sampler.checked import Checked
 from sampler.config.criteria import Criterion
 from sampler.errors import CannotRunError
-from sampler.judging.panel import Verdicts
+from sampler.judgement import Verdicts
 from sampler.records import Record, Unscorable
 from sampler.scoring import Scoring
 from scorers import Outcome, Verdict

@@ -14,7 +14,7 @@ from sampler.config import Config
 from sampler.config.criteria import Criterion, questions_of
 from sampler.errors import CannotRunError
 from sampler.logs import log
-from sampler.percent import percent
+from sampler.text import percent, printable
 from sampler.trials import pairing, recorded
 from sampler.trials.rows import Reader, Row
 from scorers.audit import Case, Finding, Measure, Status, Subject, audit, audit_recorded, probes
@@ -87,7 +87,7 @@ def _criteria(
     keys = sorted({key for row in rows for key in row.labels})
     labelled = [name for name in questions_of(config.active_criteria) if name.lower() in keys]
     criteria = trial.judged_criteria(config, chosen or labelled)
-    found = terminal.printable(", ".join(keys)) or "none"
+    found = printable(", ".join(keys)) or "none"
     if label and len(chosen) != 1:
         raise CannotRunError("--label is for one criterion; name it with --criteria")
     if label and label.lower() not in keys:

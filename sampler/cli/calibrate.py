@@ -17,7 +17,6 @@ from sampler.calibration.caveats import caveats
 from sampler.calibration.examples import Example
 from sampler.calibration.page import as_html
 from sampler.calibration.stored_labels import stored_examples
-from sampler.calibration.trust import Calibration
 from sampler.cli.calibration_summary import print_summary
 from sampler.cli.inputs import InputFiles
 from sampler.cli.score import choose_criteria
@@ -30,6 +29,7 @@ from sampler.scoring import Scoring
 from sampler.sources.files import read_records
 from sampler.store import calibrations
 from sampler.store.database import Database
+from sampler.trust import Calibration
 from scorers.judges import Question
 
 _LARGEST_FILE = 512 * 1024 * 1024

@@ -3,6 +3,7 @@
 from sampler.calibration.measure import Report
 from sampler.calibration.page import TITLES, conclusions, figure, span
 from sampler.cli import terminal
+from sampler.text import printable
 
 _MOST_DISAGREEMENTS = 10
 
@@ -13,14 +14,14 @@ def print_summary(report: Report) -> None:
     def show(left: list[str], right: list[str], rows: list[list[object]]) -> None:
         table = terminal.new_table(left, right)
         for row in rows:
-            table.add_row(*(terminal.printable(str(cell)) for cell in row))
+            table.add_row(*(printable(str(cell)) for cell in row))
         if rows:
             out.print(table, "")
 
     version = f", version {report['version']}," if report["version"] else ""
     scorer = report["judge"] or "the check"
     heading = f"{report['criterion']}: {scorer}{version} against {report['labels']:,} labels"
-    out.print(terminal.printable(heading), "\n", style="bold")
+    out.print(printable(heading), "\n", style="bold")
     show(
         ["Measure"],
         ["Value", "95% interval"],
@@ -62,11 +63,11 @@ def print_summary(report: Report) -> None:
     disagreements = report["disagreements"]
     for each in disagreements[:_MOST_DISAGREEMENTS]:
         line = f"{each['id']}: labelled {each['label']}, scored {each['verdict']}. {each['reason']}"
-        out.print(terminal.printable(line.strip()), soft_wrap=True)
+        out.print(printable(line.strip()), soft_wrap=True)
     if len(disagreements) > _MOST_DISAGREEMENTS:
         out.print(f"--html and --json list all {len(disagreements):,} disagreements.")
     out.print("", *conclusions(report), sep="\n", soft_wrap=True)
     for warning in report["warnings"]:
-        out.print(terminal.printable(warning), style="yellow", soft_wrap=True)
+        out.print(printable(warning), style="yellow", soft_wrap=True)
     if report["saved"]:
         out.print("Saved in the store, for this version of the judge.")

@@ -17,6 +17,7 @@ from sampler.sources import kafka_client
 from sampler.sources.registry import Registry
 from sampler.sources.topic_range import Range, read_topics
 from sampler.store.check import check_store
+from sampler.text import printable
 from scorers import Cause, Conversation
 
 _RECORDS = 50
@@ -87,6 +88,6 @@ def _judge(config: Config, criterion: Criterion) -> str:
             remedy = _REMEDIES.get(verdict.cause)
             raise CannotRunError(f"{verdict.reason}; {remedy}" if remedy else verdict.reason)
         names = ", ".join(name for _, _, name in panel.names_served()) or "no name"
-        return terminal.printable(f"gave a verdict on a made-up conversation, as {names}")
+        return printable(f"gave a verdict on a made-up conversation, as {names}")
 
     return asyncio.run(ask())

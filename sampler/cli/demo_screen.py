@@ -11,8 +11,8 @@ from sampler.config.criteria import Criterion
 from sampler.counts import Counts
 from sampler.demo.traffic import BAD_VERSION, BREAKS_AFTER_SECONDS, HISTORY_MINUTES, Traffic
 from sampler.monitoring.window import TrailingWindow
-from sampler.percent import percent
 from sampler.slices import labels_of
+from sampler.text import percent
 from scorers.rates import PassRate
 
 _WINDOW_SECONDS = 8

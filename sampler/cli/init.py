@@ -14,6 +14,7 @@ from sampler.errors import CannotRunError
 from sampler.records import NOT_CONVERSATIONS, Record
 from sampler.survey.config_text import config_text, formats_in_words, values_in_words
 from sampler.survey.findings import Findings, survey
+from sampler.text import printable
 
 _MOST_BYTES = 64 * 1024 * 1024
 
@@ -75,7 +76,7 @@ def _show(out: Console, found: Findings) -> None:
     ]
     lines.append(f"Sources: {found.sources.evidence}")
     lines += [f"Slice {each.label}: {values_in_words(each)}" for each in found.slices]
-    out.print(*map(terminal.printable, lines), "", sep="\n")
+    out.print(*map(printable, lines), "", sep="\n")
     table = terminal.new_table(["Criterion", "In the sample"], ["Objective"])
     for each in sorted(found.criteria, key=lambda each: not each.applied):
         objective = f"{each.objective * 100:g}%" if each.objective else "-"

@@ -11,6 +11,7 @@ from sampler.decoding import Decoder
 from sampler.errors import CannotRunError
 from sampler.intake import calls_of
 from sampler.records import Record, Unscorable
+from sampler.text import printable
 from scorers import Conversation
 
 _LONGEST_LINE = 200
@@ -60,4 +61,4 @@ def _rows(conversation: Conversation) -> Iterator[tuple[str, str]]:
 
 def _excerpt(text: str) -> str:
     more = len(text) - _LONGEST_LINE
-    return terminal.printable(text[:_LONGEST_LINE]) + (f"... ({more:,} more)" if more > 0 else "")
+    return printable(text[:_LONGEST_LINE]) + (f"... ({more:,} more)" if more > 0 else "")

@@ -24,7 +24,7 @@ from sampler.config.problems import suggestion
 from sampler.counts import Counts
 from sampler.decoding import Decoder
 from sampler.errors import CannotRunError
-from sampler.judging.panel import Verdicts
+from sampler.judgement import Verdicts
 from sampler.records import Fate
 from sampler.scoring import Scoring
 from scorers import Masker

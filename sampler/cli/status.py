@@ -11,6 +11,7 @@ from sampler.cli import terminal
 from sampler.records import Fate
 from sampler.store.database import Database
 from sampler.store.totals import read_totals
+from sampler.text import printable
 from sampler.web import charts, wording
 from sampler.web.analysis.state import State
 from sampler.web.query import read_query
@@ -88,7 +89,7 @@ def _print_overview(out: Console, report: Report) -> None:
     out.print(table)
     for each in report["criteria"]:
         if each["state"]["name"].rank <= State.RECOVERED.rank:
-            out.print(terminal.printable(f"{each['name']}: {wording.summary(each['state'])}"))
+            out.print(printable(f"{each['name']}: {wording.summary(each['state'])}"))
     for each in report["criteria"]:
         if judge := each["judge"]:
             rate = judge["corrected_pass_rate"]
@@ -99,7 +100,7 @@ def _print_overview(out: Console, report: Report) -> None:
             )
             out.print(f"The judge of {each['name']}: {wording.trust(judge).lower()}{corrected}")
     for warning in report["warnings"]:
-        out.print(terminal.printable(warning), style="yellow")
+        out.print(printable(warning), style="yellow")
 
 
 def _trend(rates: list[float | None]) -> str:

@@ -1,6 +1,5 @@
 """How results look in a terminal."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -11,11 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from sampler.counts import Counts
-from sampler.percent import percent
+from sampler.text import percent
 from scorers import Outcome
 from scorers.rates import PassRate
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _PIPE_WIDTH = 160
 
 
@@ -25,11 +23,6 @@ def console(*, stderr: bool = False) -> Console:
     if not plain.is_terminal:
         plain.width = _PIPE_WIDTH
     return plain
-
-
-def printable(text: str) -> str:
-    """One line, with no escape sequence that a terminal would obey."""
-    return _CONTROL.sub(" ", text)
 
 
 def rate_cells(rate: PassRate | None) -> tuple[str, str]:

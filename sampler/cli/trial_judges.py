@@ -14,7 +14,7 @@ from sampler.config import Config
 from sampler.config.criteria import Criterion
 from sampler.errors import CannotRunError
 from sampler.judging.panel import Panel
-from sampler.percent import percent
+from sampler.text import percent, printable
 from scorers.judges import AfterCall, CallSize
 from scorers.shares import Estimate
 
@@ -70,4 +70,4 @@ def print_json(report: Mapping[str, object]) -> None:
 
 
 def print_line(text: str = "", style: str | None = None) -> None:
-    terminal.console().print(terminal.printable(text), style=style, soft_wrap=True)
+    terminal.console().print(printable(text), style=style, soft_wrap=True)

@@ -6,8 +6,6 @@ import time
 from collections import Counter
 from contextlib import suppress
 
-from sampler.calibration.anchors import Anchor, Recheck
-from sampler.calibration.trust import Trust
 from sampler.config import schema
 from sampler.judging.panel import Panel
 from sampler.logs import log
@@ -15,6 +13,7 @@ from sampler.monitoring.judge_metrics import JudgeMetrics
 from sampler.sampling.ceiling import Ceiling
 from sampler.store import calibrations
 from sampler.store.database import Database, StoreUnavailableError
+from sampler.trust import Anchor, Recheck, Trust
 from scorers import Conversation, Outcome
 from scorers.judges import Judge
 

@@ -5,22 +5,21 @@ import os
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
 from typing import Any, Self
 
 from sampler.config import schema
 from sampler.config.criteria import Criterion, calls_of, questions_of
+from sampler.judgement import Judgement, Verdicts
 from sampler.judging.shared_work import SharedWork
 from sampler.logs import LimitedLog
 from sampler.repeats import Repeats
-from scorers import Cause, Conversation, Masker, Outcome, Verdict
+from scorers import Cause, Conversation, Masker, Outcome
 from scorers.judges import CallHooks, Endpoint, Judge
 from scorers.judges.endpoint import unmetered
 from scorers.judges.judge import Call
 from scorers.masking import QuoteMasker
 from scorers.verdict import not_evaluated, scorer_error
 
-Verdicts = dict[str, Verdict]
 # Blocks. Returns what it has of the content keys that it is given.
 CacheLookup = Callable[[list[str]], Mapping[str, Verdicts]]
 
@@ -28,16 +27,6 @@ _LONGEST_PERSONAL_DETAIL_IN_WORDS = 8
 _RECENT_CALLS = 512
 _LONGEST_MODEL_NAME = 128
 _TURNED_OFF = not_evaluated(Cause.EXPIRED, "the criterion was turned off while the job waited")
-
-
-@dataclass
-class Judgement:
-    verdicts: Verdicts
-    # Masks the personal data that a judge found. `verdicts` have been through it already.
-    quotes: QuoteMasker | None = None
-    to_cache: dict[str, Verdicts] = field(default_factory=dict)  # by content key
-    # By failed criterion: how often this chat, or one just like it, has failed it before.
-    repeats: dict[str, int] = field(default_factory=dict)
 
 
 class Panel:

@@ -9,9 +9,10 @@ from contextlib import suppress
 
 from sampler.config import Config
 from sampler.counts import Counts
+from sampler.judgement import Judgement
 from sampler.judging.drift import DriftWatch
 from sampler.judging.metering import Meter
-from sampler.judging.panel import Judgement, Panel
+from sampler.judging.panel import Panel
 from sampler.logs import LimitedLog, log
 from sampler.monitoring.judge_metrics import JudgeMetrics
 from sampler.sampling.ceiling import Ceiling

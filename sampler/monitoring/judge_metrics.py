@@ -4,16 +4,19 @@ import threading
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from prometheus_client import Metric
 
-from sampler.calibration.trust import Trust
 from sampler.config import schema
-from sampler.judging.panel import Panel
 from sampler.monitoring.families import Families
 from sampler.sampling.ceiling import Ceiling
+from sampler.trust import Trust
 from scorers import Cause
 from scorers.judges.completion import Usage
+
+if TYPE_CHECKING:
+    from sampler.judging.panel import Panel
 
 _LATENCY_BOUNDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30, 60)
 
@@ -44,7 +47,7 @@ class JudgeMetrics:
         with self._lock:
             return list(self._collect(self.panel)) if self.panel else []
 
-    def _collect(self, panel: Panel) -> Iterator[Metric]:
+    def _collect(self, panel: "Panel") -> Iterator[Metric]:
         new, models = self._families, panel.endpoints
         yield new.gauge(
             "judge_info",

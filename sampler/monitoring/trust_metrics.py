@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from prometheus_client import Metric
 
-from sampler.calibration.trust import Trust
 from sampler.monitoring.families import Families
+from sampler.trust import Trust
 from scorers.rates import PassRate
 
 

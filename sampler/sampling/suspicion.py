@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from sampler.alerts.baseline import NEW_FOR_MINUTES, allowed_by_baseline
-from sampler.alerts.evidence import evidence
 from sampler.config.alerts import Drop
+from sampler.evidence import evidence
+from sampler.evidence.baseline import NEW_FOR_MINUTES, allowed_by_baseline
 from scorers.rates import Sums
 
 # Evidence, and the seconds of attention that it earns. Where an alert is near, they last until it

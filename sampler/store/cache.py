@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from sampler.judging.panel import Verdicts
+from sampler.judgement import Verdicts
 from sampler.store.database import Database, StoreUnavailableError
 from sampler.store.schema import verdict_cache
 from sampler.store.statements import Rows, insert_missing

@@ -6,11 +6,10 @@ from dataclasses import asdict
 
 import sqlalchemy as sa
 
-from sampler.calibration.anchors import Anchor, Recheck
-from sampler.calibration.trust import Calibration, Trust
 from sampler.store.database import Database
 from sampler.store.schema import calibrations, served_models
 from sampler.store.statements import as_dicts, in_key_order, insert_missing, upsert
+from sampler.trust import Anchor, Calibration, Recheck, Trust
 from scorers import Outcome
 from scorers.calibration import Confusion
 from scorers.rates import Sums

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from sampler.counts import Counts, TallyKey
-from sampler.judging.panel import Judgement
+from sampler.judgement import Judgement
 from sampler.store import cache, results
 from sampler.store.database import Database
 from sampler.store.receipts import Receipts

@@ -2,9 +2,9 @@
 
 from typing import cast
 
-from sampler.cli.terminal import printable
 from sampler.config.problems import suggestion
 from sampler.errors import CannotRunError
+from sampler.text import printable
 from sampler.trials.rows import Row
 from scorers import Cause
 from scorers.judges.pairwise import SIDES, Comparison, Side, Vote

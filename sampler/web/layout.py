@@ -10,7 +10,7 @@ import orjson
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from sampler.percent import percent
+from sampler.text import percent
 from sampler.web import charts, labelling, marking, times, wording
 from sampler.web.errors import RequestError
 from sampler.web.query import Query

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from sampler.percent import percent
+from sampler.text import percent
 from sampler.web import times
 from sampler.web.analysis.state import State
 

@@ -6,9 +6,9 @@ import pytest
 from bench.detection import alerts
 from bench.detection.monitor import Monitor
 from bench.detection.world import Incident, World
-from sampler.alerts.baseline import LAG_MINUTES, allowed_by_baseline
-from sampler.alerts.evidence import WINDOW_MINUTES, evidence
 from sampler.config.alerts import Drop
+from sampler.evidence import WINDOW_MINUTES, evidence
+from sampler.evidence.baseline import LAG_MINUTES, allowed_by_baseline
 from scorers.rates import Sums
 from tests.alerts.test_collapsed import SETTINGS
 from tests.services.promtool import Scenario

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-from sampler.alerts.baseline import allowed_by_baseline
-from sampler.alerts.evidence import evidence
 from sampler.config.alerts import Drop
+from sampler.evidence import evidence
+from sampler.evidence.baseline import allowed_by_baseline
 from scorers.rates import Sums
 
 COUNTS, ALLOWED = st.integers(0, 10**6), st.floats(0.0001, 0.9)

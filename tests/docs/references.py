@@ -11,7 +11,6 @@ from prometheus_client.parser import text_string_to_metric_families
 from pydantic import BaseModel
 
 from sampler import config
-from sampler.calibration.trust import Calibration, Trust
 from sampler.config.criteria import CriterionSettings
 from sampler.counts import Counts, TallyKey
 from sampler.judging.panel import Panel
@@ -19,6 +18,7 @@ from sampler.monitoring.metrics import Metrics
 from sampler.monitoring.server import MonitoringServer
 from sampler.sampling.ceiling import Ceiling
 from sampler.store.retention import Pruner
+from sampler.trust import Calibration, Trust
 from scorers import CHECKS, Outcome
 from scorers.calibration import Confusion
 from scorers.checks import DEFAULT_CHECKS

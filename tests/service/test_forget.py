@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from sampler.judging.panel import Judgement
+from sampler.judgement import Judgement
 from sampler.store import labels, schema, users
 from sampler.store.jobs import JobQueue
 from sampler.store.results import save_batch

@@ -1,6 +1,6 @@
 import pytest
 
-from sampler.alerts.evidence import PAGE_ABOVE, evidence
+from sampler.evidence import PAGE_ABOVE, evidence
 from sampler.repeats import Repeats
 from scorers import Outcome, Verdict
 from tests import records

@@ -8,11 +8,9 @@ from alembic.migration import MigrationContext
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sampler.calibration.anchors import Anchor, Recheck
-from sampler.calibration.trust import Calibration
 from sampler.config.retention import Retention
 from sampler.counts import Counts, TallyKey
-from sampler.judging.panel import Judgement
+from sampler.judgement import Judgement
 from sampler.pipeline import Processed
 from sampler.records import Advance, Checkpoint
 from sampler.store import calibrations, findings, labels, schema, skipped, trends
@@ -21,6 +19,7 @@ from sampler.store.offsets import OffsetConflictError, Offsets
 from sampler.store.results import add_counts, save_batch
 from sampler.store.retention import Pruner
 from sampler.store.totals import read_totals
+from sampler.trust import Anchor, Calibration, Recheck
 from scorers import Outcome, Verdict
 from scorers.calibration import Confusion
 from scorers.rates import Sums

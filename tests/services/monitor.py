@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 from collections import Counter
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from bench.usage import peak_megabytes
 from tests.services.waiting import free_port, get, wait_until
 
 JUDGEWATCH = Path(sys.executable).with_name("judgewatch")
@@ -94,8 +94,7 @@ class Monitor:
         return [line for line in lines if event in (None, line["event"])]
 
     def peak_megabytes(self):
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+        return peak_megabytes(self.process.pid)
 
     def stop(self):
         self.process.terminate()

@@ -10,7 +10,6 @@ from grafana_foundation_sdk.models.dashboard import (
 )
 
 from sampler.alerts.annotations import base_url
-from sampler.alerts.evidence import PAGE_ABOVE
 from sampler.alerts.grafana import data_source_uid, plain, uid
 from sampler.alerts.grafana.panels import (
     ALERTS,
@@ -23,6 +22,7 @@ from sampler.alerts.grafana.panels import (
 )
 from sampler.alerts.promql import ALL_MINUTES, Series, window
 from sampler.config import Config
+from sampler.evidence import PAGE_ABOVE
 
 _TIME_RANGE = "from=${__from}&to=${__to}"
 

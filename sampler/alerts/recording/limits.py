@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sampler.alerts import baseline, rules_version
+from sampler.alerts import rules_version
 from sampler.alerts.promql import (
     ALL_MINUTES,
     BEFORE,
@@ -15,6 +15,7 @@ from sampler.alerts.promql import (
 )
 from sampler.config import Config
 from sampler.config.alerts import Drop
+from sampler.evidence import baseline
 
 
 def constants(config: Config) -> Iterator[Recording]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sampler.alerts import evidence
+from sampler import evidence
 from sampler.alerts.promql import BEFORE, Recording, Series, record, window
 from sampler.alerts.recording.strength import log_likelihood_ratio, reaches_back_past, spread
 

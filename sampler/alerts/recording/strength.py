@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sampler.alerts import evidence
+from sampler import evidence
 from sampler.alerts.promql import ALL_MINUTES, BEFORE, Recording, Series, record, window
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sampler.alerts.evidence import PAGE_ABOVE
+from sampler.evidence import PAGE_ABOVE
 from sampler.web.analysis import tallies
 from sampler.web.analysis.tallies import FAIL, PASS, count, failure_rate, summed
 from scorers.rates import Tally

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import orjson
 
-from sampler.alerts.baseline import allowed_by_baseline
-from sampler.alerts.evidence import PAGE_ABOVE, WINDOW_MINUTES
 from sampler.config.alerts import Drop
+from sampler.evidence import PAGE_ABOVE, WINDOW_MINUTES
+from sampler.evidence.baseline import allowed_by_baseline
 from sampler.store.rollups import SPANS
 from sampler.web.analysis import tallies
 from sampler.web.analysis.slices import has_labels

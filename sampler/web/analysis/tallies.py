@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from sampler.alerts.evidence import evidence
+from sampler.evidence import evidence
 from scorers import Outcome
 from scorers.rates import PassRate, Tally
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from sampler.calibration.caveats import caveats
-from sampler.calibration.trust import STALE_AFTER_DAYS
+from sampler.trust import STALE_AFTER_DAYS
 from sampler.web import times
 from sampler.web.analysis.tallies import pass_rate
 from sampler.web.reports.reading import Reading, Report

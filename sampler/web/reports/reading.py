@@ -9,10 +9,10 @@ from typing import Any
 import orjson
 import sqlalchemy as sa
 
-from sampler.calibration.trust import Trust
 from sampler.config import Config
 from sampler.store import calibrations, jobs, pulses, trends
 from sampler.store.database import Database
+from sampler.trust import Trust
 from sampler.web import pulse, replicas, times
 from sampler.web.analysis import state, tallies
 from sampler.web.analysis.state import Assessment

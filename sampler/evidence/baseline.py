@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from sampler.alerts.evidence import Maths, Scalars
 from sampler.config.alerts import Drop
+from sampler.evidence import Maths, Scalars
 from scorers.rates import Sums
 
 SPAN_MINUTES = 24 * 60
