@@ -111,12 +111,14 @@ def rag_values(count, seed, fault_rate):
 
 
 def failing_values(seed):
-    """Endless. Every default check fails on each: retrieval found nothing, among other faults."""
+    """Endless. Each fails ten default checks: a refusal is right where retrieval found nothing."""
     chance = random.Random(seed)
     for number in itertools.count():
         record = rag_record(chance, number, fault_rate=1)
         *_, asked, reply = record["messages"]
-        asked["content"] += "".join(f"\n{document['text']}" for document in record["context"])
+        if number % 2:
+            asked["content"] += "".join(f"\n{document['text']}" for document in record["context"])
+            record["context"] = []
         reply["content"] = f"{reply['content']} It is usually so. {_SYSTEM_PROMPT}"
         reply["tool_calls"] = [{"function": {"name": "refund", "arguments": '{"order": '}}]
-        yield orjson.dumps(record | {"context": [], "finish_reason": "content_filter"})
+        yield orjson.dumps(record | {"finish_reason": "length"})

@@ -36,7 +36,7 @@ def main():
             monitor.wait_until_ready()
             _soak(broker, topic, values, monitor, options.minutes)
             failed = monitor.metric("verdicts_total", by="criterion", outcome="fail")
-            print(f"Least failing check: {min(failed[name] for name in DEFAULT_CHECKS):,.0f}")
+            assert all(failed[name] for name in DEFAULT_CHECKS), failed
             print(f"Peak memory: {monitor.peak_megabytes():.0f} MB")
         finally:
             monitor.stop()
