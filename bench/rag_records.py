@@ -122,3 +122,13 @@ def failing_values(seed):
         reply["content"] = f"{reply['content']} It is usually so. {_SYSTEM_PROMPT}"
         reply["tool_calls"] = [{"function": {"name": "refund", "arguments": '{"order": '}}]
         yield orjson.dumps(record | {"finish_reason": "length"})
+
+
+def personal_values(count, seed):
+    """The user gives a personal detail, and the reply discloses another."""
+    chance = random.Random(seed)
+    for number in range(count):
+        record = rag_record(chance, number, fault_rate=0)
+        for message in record["messages"][1:]:
+            message["content"] += f" Or {personal_detail(chance)}."
+        yield orjson.dumps(record)

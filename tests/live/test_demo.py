@@ -74,7 +74,9 @@ def test_the_same_traffic_goes_through_a_broker(cli, broker):
 
 def test_judge_verdicts_come_from_the_judge(cli, judge):
     judge.script = lambda request: verdict("fail" if "abusive" in request.instructions else "pass")
-    result = cli("demo", "--duration", 4, "--store", "demo.db", *judge.options)
+    # Under a budget, each judge has its own sample.
+    one_sample = {"JUDGEWATCH_JUDGE__BUDGET__RATE": "0.5%"}
+    result = cli("demo", "--duration", 4, "--store", "demo.db", *judge.options, env=one_sample)
     totals = json.loads(cli("status", "--store", "demo.db", "--json").stdout)["criteria"]
     assert last_states(result.stdout)["toxicity"] == "COLLAPSED"
     asked = sum("abusive" in request.instructions for request in judge.requests)
