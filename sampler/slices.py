@@ -13,6 +13,7 @@ import orjson
 from sampler.config.slices import HEADER, KEY, TOPIC
 from sampler.logs import LimitedLog
 from sampler.records import Record
+from sampler.text import one_line
 from scorers import Conversation, Masker
 from scorers.conversation import as_text, value_at
 
@@ -64,8 +65,7 @@ def _reader(source: str) -> _Reader:
 
 
 def _label_value(text: str) -> str:
-    masked = Masker().name(text)[:_LONGEST_VALUE]
-    return "".join([character if character.isprintable() else " " for character in masked])
+    return one_line(Masker().name(text)[:_LONGEST_VALUE])
 
 
 class Slicer:

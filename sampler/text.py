@@ -14,3 +14,8 @@ def percent(rate: float) -> str:
 def printable(text: str) -> str:
     """One line, with no escape sequence that a terminal would obey."""
     return _CONTROL.sub(" ", text)
+
+
+def one_line(text: str) -> str:
+    """For a label or a comment: a space for each character that is not printable."""
+    return "".join([character if character.isprintable() else " " for character in text])

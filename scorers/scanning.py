@@ -19,6 +19,17 @@ def _options() -> Any:
     return options
 
 
+def groups_of(regex: str) -> set[str]:
+    """The names in a user's expression. Raises ValueError, with the remedy, if it is not RE2."""
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return set(re2.compile(regex, options).groupindex)
+    except re2.error as error:
+        problem = error.args[0].decode(errors="replace")
+        raise ValueError(f"{problem}; RE2 has no lookaround or backreferences") from None
+
+
 class Pattern:
     """An RE2 expression, so matching takes linear time.
 

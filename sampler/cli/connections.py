@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from sampler.cli import terminal
+from sampler.cli.inputs import InputTopics
 from sampler.config import Config
 from sampler.config.criteria import Criterion
 from sampler.counts import Counts
@@ -15,7 +16,6 @@ from sampler.judging.panel import Panel
 from sampler.records import Fate, Unscorable
 from sampler.sources import kafka_client
 from sampler.sources.registry import Registry
-from sampler.sources.topic_range import Range, read_topics
 from sampler.store.check import check_store
 from sampler.text import printable
 from scorers import Cause, Conversation
@@ -61,15 +61,13 @@ def try_connections(config: Config) -> None:
 
 
 def _kafka(config: Config) -> str:
-    if not config.kafka.topics:
-        raise CannotRunError("there is no topic to read; pass --topic or set kafka.topics")
-    latest = list(read_topics(config.kafka, Range(latest=_RECORDS)))
+    latest = list(InputTopics(config, since=None, until=None, latest=_RECORDS))
     kafka_client.require_group(config.kafka, config.group_id)
     if not latest:
         return "the topic is there, and empty"
     counts, decoder = Counts(), Decoder(config)
     problems: dict[Fate, str] = {}
-    for _, calls in calls_of(Registry(config.schema_registry).unframed(latest), decoder):
+    for _, calls in calls_of(latest, decoder):
         counts.add_record(calls)
         problems |= {call.fate: call.detail for call in calls if isinstance(call, Unscorable)}
     found = f"the latest {terminal.describe_fates(counts)}"

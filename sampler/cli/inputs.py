@@ -47,8 +47,7 @@ class InputTopics:
     def __init__(self, config: Config, since: str | None, until: str | None, latest: int | None):
         from sampler.sources.topic_range import Range  # kafka-python is slow to import
 
-        if not config.kafka.topics:
-            raise CannotRunError("there is no topic to read; pass --topic or set kafka.topics")
+        config.require_topics()
         self._config = config
         self._range = Range(_time("--since", since), _time("--until", until), latest)
         if since and (self._range.since or 0) >= (self._range.until or time.time()):

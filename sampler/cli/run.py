@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from sampler.cli.daemon import collect_garbage_seldom, until_stopped
-from sampler.errors import CannotRunError
 from sampler.logs import log
 
 
@@ -23,8 +22,7 @@ def _run(config_file: Path | None, options: Mapping[str, object], stop: threadin
     from sampler.web.server import WebServer
 
     config = configuration.load(config_file, options)
-    if not config.kafka.topics:
-        raise CannotRunError("there is no topic to read; pass --topic or set kafka.topics")
+    config.require_topics()
     with ExitStack() as stack:
         web = stack.enter_context(closing(WebServer(config)))
         source = partial(open_source, config)

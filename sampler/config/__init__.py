@@ -20,6 +20,7 @@ from sampler.config.retention import Retention
 from sampler.config.section import Section
 from sampler.config.slices import Slices
 from sampler.config.web import Web
+from sampler.errors import CannotRunError
 from sampler.logs import log
 
 DEFAULT_FILE = Path("judgewatch.yaml")
@@ -86,6 +87,10 @@ class Config(Section):
     def group_id(self) -> str:
         # The bare name could be the application's own group, whose partitions we would take.
         return self.kafka.group_id or f"judgewatch-{self.name}"
+
+    def require_topics(self) -> None:
+        if not self.kafka.topics:
+            raise CannotRunError("there is no topic to read; pass --topic or set kafka.topics")
 
     @cached_property
     def enabled_criteria(self) -> list[Criterion]:

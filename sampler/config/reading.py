@@ -3,7 +3,6 @@
 from typing import Annotated, Any, Literal, Self
 
 import jmespath
-import re2
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath, model_validator
 
 from sampler.config.problems import suggestion
@@ -11,6 +10,7 @@ from sampler.config.schema import matching
 from sampler.config.section import Section
 from sampler.formats import FORMATS
 from sampler.formats.expressions import check_functions
+from scorers.scanning import groups_of
 
 
 def _is_jmespath(expression: str) -> str:
@@ -27,14 +27,7 @@ def _is_jmespath(expression: str) -> str:
 
 
 def _has_a_document_group(regex: str) -> str:
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        groups = re2.compile(regex, options).groupindex
-    except re2.error as error:
-        problem = error.args[0].decode(errors="replace")
-        raise ValueError(f"{problem}; RE2 has no lookaround or backreferences") from None
-    if "text" not in groups:
+    if "text" not in groups_of(regex):
         raise ValueError("needs a group named text, as in <doc>(?P<text>.*?)</doc>")
     return regex
 

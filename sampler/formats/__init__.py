@@ -53,11 +53,6 @@ _JSON_MARKS, _PROTOBUF_MARKS = b",[{", bytes(range(32))
 _FIELD_NAME = re.compile(r"[A-Za-z_]{1,30}")
 
 
-def decode(value: bytes | Unscorable | None) -> Conversation | Unscorable:
-    parsed = parse(value)
-    return parsed if isinstance(parsed, Unscorable) else read(parsed)
-
-
 def parse(value: bytes | Unscorable | None) -> Json | Unscorable:
     """One JSON object."""
     parsed = _parse_json(value)

@@ -10,6 +10,7 @@ import yaml
 from sampler.config import Config
 from sampler.survey.findings import Findings
 from sampler.survey.slices import Candidate
+from sampler.text import one_line
 
 _WIDTH = 100
 _VALUES_SHOWN = 4
@@ -40,13 +41,9 @@ def values_in_words(candidate: Candidate) -> str:
 
 
 def _comment(text: str, indent: str = "") -> list[str]:
-    start = f"{indent}# "
-    return textwrap.wrap(_one_line(text), _WIDTH, initial_indent=start, subsequent_indent=start)
-
-
-def _one_line(text: str) -> str:
     """A line break in a record's text would end the comment, and begin a setting."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    start = f"{indent}# "
+    return textwrap.wrap(one_line(text), _WIDTH, initial_indent=start, subsequent_indent=start)
 
 
 def _setting(key: str, value: Any, note: str = "", indent: str = "") -> str:
@@ -54,7 +51,7 @@ def _setting(key: str, value: Any, note: str = "", indent: str = "") -> str:
         return yaml.safe_dump([each], default_flow_style=True, width=math.inf).strip()[1:-1]
 
     line = f"{indent}{inline(key)}: {inline(value)}"
-    return f"{line:<44}  # {_one_line(note)}" if note else line
+    return f"{line:<44}  # {one_line(note)}" if note else line
 
 
 def _given(name: str, section: Any, *left_out: str) -> Iterator[str]:

@@ -3,12 +3,11 @@
 from functools import cached_property
 from typing import Self
 
-import re2
 from pydantic import Field, field_validator, model_validator
 
 from scorers.checks.base import Check
 from scorers.conversation import Conversation
-from scorers.scanning import Pattern, Scan
+from scorers.scanning import Pattern, Scan, groups_of
 from scorers.scorer import Texts
 from scorers.verdict import NO_TEXT, PASS, Outcome, Verdict, failed
 
@@ -30,11 +29,7 @@ class UserPattern(Check):
     @classmethod
     def _are_re2(cls, regexes: list[str]) -> list[str]:
         for regex in regexes:
-            try:
-                Pattern(regex).first_span("")
-            except re2.error as error:
-                problem = error.args[0].decode(errors="replace")
-                raise ValueError(f"{problem}; RE2 has no lookaround or backreferences") from None
+            groups_of(regex)
         return regexes
 
     @model_validator(mode="after")

@@ -10,11 +10,11 @@ import yaml
 
 from sampler.alerts.files import files_for
 from sampler.config import Config
-from sampler.formats import decode
 from scorers import Conversation, Masker
 from tests import records
 from tests.conftest import require
 from tests.docs.pages import BLOCKS, CONTRIBUTING, PAGES, ROOT, blocks_of, examples_in
+from tests.formats.reading import decode
 from tests.services.monitor import environment
 from tests.services.promtool import Scenario
 from tests.services.scripted_judge import verdict

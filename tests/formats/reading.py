@@ -15,6 +15,12 @@ def outcomes(calls):
     return [call.fate if isinstance(call, Unscorable) else call.conversation for call in calls]
 
 
+def decode(value):
+    """The conversation in these bytes, or why there is none."""
+    [call] = Decoder().decode(Record("t", 0, 0, None, value))
+    return call if isinstance(call, Unscorable) else call.conversation
+
+
 def read_all(value):
     return outcomes(Decoder().decode(record_of(value)))
 

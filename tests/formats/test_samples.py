@@ -66,6 +66,7 @@ def test_inspect_joins_a_trace_across_files_in_either_order(cli, step):
 def test_protobuf_is_not_imported_for_other_records():
     program = (
         "import sys; from sampler import formats, intake;"
-        f"formats.decode({records.value('Hi')!r}); sys.exit('google.protobuf' in sys.modules)"
+        f"formats.read(formats.unpack({records.value('Hi')!r}));"
+        " sys.exit('google.protobuf' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

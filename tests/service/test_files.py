@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sampler.errors import CannotRunError
-from sampler.formats import decode
 from sampler.records import MAX_RECORD_BYTES
 from sampler.sources import files
 from tests import records
+from tests.formats.reading import decode
 from tests.formats.samples import SAMPLES
 
 GOOD = records.value("Hi")

@@ -3,8 +3,8 @@ from dataclasses import asdict
 
 import pytest
 
-from sampler.formats import decode
 from tests import records
+from tests.formats.reading import decode
 
 
 def decoded(record):

@@ -65,6 +65,14 @@ class Backend(Protocol):
         """Whether it is one of the store's files."""
 
 
+def read_once(engine: sa.Engine, read: Callable[[sa.Connection], Found]) -> Found:
+    try:
+        with engine.connect() as connection:
+            return read(connection)
+    finally:
+        engine.dispose()
+
+
 def backend_for(location: str) -> Backend:
     """`location` is a path, or a sqlite:/// or postgresql:// URL. Nothing is opened yet."""
     location = location.strip()  # a mounted secret often ends with a newline

@@ -15,7 +15,7 @@ from psycopg.types.json import set_json_dumps, set_json_loads
 
 from sampler.errors import CannotRunError
 from sampler.store import schema
-from sampler.store.backends import ENGINE_OPTIONS, Found, Lock
+from sampler.store.backends import ENGINE_OPTIONS, Found, Lock, read_once
 
 # A replica that stops inside a transaction holds up the others for this long.
 FROZEN_SECONDS = 15
@@ -146,12 +146,7 @@ class PostgreSQL:
         """The database is its administrator's to create."""
 
     def peek(self, read: Callable[[sa.Connection], Found]) -> Found | None:
-        engine = self.engine(writes=False)
-        try:
-            with engine.connect() as connection:
-                return read(connection)
-        finally:
-            engine.dispose()
+        return read_once(self.engine(writes=False), read)
 
     def obstacle_to_writing(self, *, is_new: bool) -> str | None:
         query = sa.text(_MAY_CREATE if is_new else _MAY_WRITE)

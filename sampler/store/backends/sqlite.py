@@ -11,7 +11,7 @@ from pathlib import Path
 import orjson
 import sqlalchemy as sa
 
-from sampler.store.backends import ENGINE_OPTIONS, Found, Lock
+from sampler.store.backends import ENGINE_OPTIONS, Found, Lock, read_once
 
 _LOCK_WAIT_SECONDS = 5
 _ERASE_WAIT_SECONDS = 60
@@ -72,11 +72,7 @@ class SQLite:
             return None
         # On closing, `rw` would fold a log into the file, and `ro` would leave a new one behind.
         engine = self._engine("ro" if Path(f"{self._path.resolve()}-wal").exists() else "rw")
-        try:
-            with engine.connect() as connection:
-                return read(connection)
-        finally:
-            engine.dispose()
+        return read_once(engine, read)
 
     def obstacle_to_writing(self, *, is_new: bool) -> str | None:
         # SQLite keeps its log beside the file.
