@@ -105,7 +105,7 @@ class KafkaSource:
             self.resync()  # what was fetched may start at the wrong offset
             return Batch()
         records = self._registry.unframed(records)
-        if self._registry_problem:
+        if records and self._registry_problem:  # an empty poll has not asked it
             self._registry_problem, self._next_probe = None, 0.0
         return self._batch(records)
 
@@ -141,6 +141,7 @@ class KafkaSource:
         self._next_probe = 0.0
         self._commit(self._stored)
         if self._stored.keys() != previous.keys():
+            self._registry_problem = None  # the records that needed it may be another's now
             log.info("partitions_assigned", partitions=sorted(f"{t}-{p}" for t, p in self._stored))
 
     def _probe(self) -> list[Advance]:

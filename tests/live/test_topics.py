@@ -84,7 +84,12 @@ def test_a_registry_outage_pauses_and_discards_nothing(broker, start_monitor):
         monitor = start_monitor(topic, "--from-beginning", config=settings)
 
         monitor.wait(lambda: "registry" in monitor.get("/readyz")[1], "the outage to be reported")
-        monitor.wait(lambda: len(registry.requests) > 3, "more tries")
+        answers = set()
+        monitor.wait(
+            lambda: answers.add(monitor.get("/readyz")[0]) or len(registry.requests) > 5,
+            "more tries",
+        )
+        assert answers == {503}  # a moment of health would restart the alert's wait
         assert "source" not in monitor.metric("dependency_up", by="dependency")
         assert monitor.metric("records_total", fate="undecodable") == 0
         registry.trouble = None
